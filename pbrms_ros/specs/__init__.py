@@ -1,0 +1,1 @@
+"""What every spec file shares: the reader and the guard language."""

@@ -1,0 +1,137 @@
+"""Reads YAML 1.2 and JSON files into pydantic models, with errors that name the line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from pbrms_ros.errors import InputError, unknown
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 20
+MAX_VALUES = 50_000  # Counted with aliases expanded, which is what stops an alias bomb.
+
+Place = Sequence[str | int]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    """Base of every file's model: no unknown keys, no NaN, no changes after loading."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _flags_are_not_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+        wanted = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(value, bool) and wanted in (int, float, int | None, float | None):
+            raise ValueError("should be a number")
+        return value
+
+
+@dataclass(frozen=True)
+class Document:
+    """A parsed file that can still say on which line a value stood."""
+
+    path: Path
+    data: Any
+    root: Node
+
+    def error(self, place: Place, cause: str) -> InputError:
+        node, line = self.root, self.root.start_mark.line
+        for key in place:
+            if isinstance(node, MappingNode):
+                for name, value in node.value:
+                    if name.value == str(key):
+                        node, line = value, name.start_mark.line
+                        break
+            elif isinstance(node, SequenceNode) and isinstance(key, int) and key < len(node.value):
+                node = node.value[key]
+                line = node.start_mark.line
+        where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
+        return InputError(f"{self.path}:{line + 1}: {where.lstrip('.') or 'top level'}: {cause}")
+
+    def validate(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as error:
+            raise self.error(*first_fault(error, model)) from None
+
+
+def first_fault(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str]:
+    """The place and cause of one fault. A misspelt key comes before the key that it left out."""
+    fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    place, value = fault["loc"], fault["input"]
+    if fault["type"] == "extra_forbidden":
+        return place, unknown("key", str(place[-1]), _keys(model))
+    if fault["type"] == "missing":
+        return place, "this key is required"
+    cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if fault["type"] != "value_error" and isinstance(value, str | int | float):
+        cause += f", not {value!r:.60}"
+    return place, cause
+
+
+def read(path: str | Path) -> Document:
+    path = Path(path).expanduser()
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KiB")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    try:
+        root = yaml.compose(content)
+        if root is None:
+            raise InputError(f"{path}: the file is empty")
+        _check_size(path, root)
+        return Document(path, yaml.constructor.construct_document(root), root)
+    except InputError:
+        raise
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = (error.problem or error.context).split(" with value ")[0]
+        if "maximum depth" in cause:
+            cause = f"nested deeper than the limit of {MAX_DEPTH}"
+        raise InputError(f"{path}:{mark.line + 1}: {cause}") from None
+    except (YAMLError, ValueError, TypeError, KeyError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{path}: not readable as YAML in UTF-8: {cause}") from None
+
+
+def load(path: str | Path, model: type[Model]) -> Model:
+    return read(path).validate(model)
+
+
+def _check_size(path: Path, root: Node) -> None:
+    pending, values = [(root, 1)], 1
+    while pending:
+        node, depth = pending.pop()
+        children = []
+        if isinstance(node, MappingNode):
+            children = [child for pair in node.value for child in pair]
+        elif isinstance(node, SequenceNode):
+            children = node.value
+        values += len(children)
+        if values > MAX_VALUES or depth > MAX_DEPTH:
+            raise InputError(
+                f"{path}:{node.start_mark.line + 1}: with aliases expanded, past the limit of "
+                f"{MAX_VALUES} values or {MAX_DEPTH} levels"
+            )
+        pending.extend((child, depth + 1) for child in children)
+
+
+def _keys(model: type[BaseModel]) -> set[str]:
+    schema = model.model_json_schema()
+    parts = [schema, *schema.get("$defs", {}).values()]
+    return {key for part in parts for key in part.get("properties", {})}
