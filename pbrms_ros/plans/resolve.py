@@ -1,0 +1,62 @@
+"""Writes learned choices into a plan, so that it leaves none open."""
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.plans.choices import ChoicePoint
+from pbrms_ros.plans.learned import Learned
+from pbrms_ros.plans.schema import Plan, State, Transition
+from pbrms_ros.specs.guards import ALWAYS, Guard
+
+
+def deterministic_plan(plan: Plan, learned: Learned) -> Plan:
+    """A plan that acts just as `Frozen(plan, learned)` does, with no learned file."""
+    policy = learned.policy(plan)
+    states = {}
+    for name, state in plan.states.items():
+        transitions = []
+        for event, group in state.by_event().items():
+            here = {p: option for p, option in policy.items() if p[:2] == (name, event)}
+            transitions += _ranked(group, here)
+        states[name] = State(actions=state.actions, transitions=tuple(transitions))
+    reachable = plan.model_copy(update={"states": states}).reachable()
+    return plan.model_copy(
+        update={
+            "states": {name: state for name, state in states.items() if name in reachable},
+            "final": tuple(name for name in plan.final if name in reachable),
+        }
+    )
+
+
+def _ranked(group: list[Transition], policy: dict[ChoicePoint, str]) -> list[Transition]:
+    """One event's transitions, each with a priority of its own. Learned cases lead each level."""
+    rules: dict[Guard, str] = {}
+    for level in sorted({each.priority for each in group}, reverse=True):
+        peers = [each for each in group if each.priority == level]
+        guards = dict.fromkeys(each.when.text for each in peers)
+        for point, option in policy.items():
+            if option != point.options[0] and guards.keys() >= set(point.guards):
+                failing = [guard for guard in guards if guard not in point.guards]
+                rules.setdefault(_exactly(point, failing), option)
+        for each in peers:
+            rules.setdefault(each.when, each.to)
+    order = list(rules)
+    if ALWAYS in rules:
+        del order[order.index(ALWAYS) + 1 :]
+    return [
+        Transition(event=group[0].event, when=guard, to=rules[guard], priority=len(order) - rank)
+        for rank, guard in enumerate(order, 1)
+    ]
+
+
+def _exactly(point: ChoicePoint, failing: list[str]) -> Guard:
+    def term(guard: str) -> str:
+        return f"({guard})" if " " in guard else guard
+
+    terms = [term(guard) for guard in point.guards if guard != "true"]
+    terms += [f"not {term(guard)}" for guard in failing]
+    try:
+        return Guard(" and ".join(terms) or "true")
+    except ValueError as error:
+        raise InputError(
+            f"{point.state}/{point.event} has too many guards to write out: {error}; "
+            "deploy the plan with its learned file instead"
+        ) from None

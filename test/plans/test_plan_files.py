@@ -1,0 +1,81 @@
+import pytest
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.plans import Vocabulary, load_plan, plan_graph, save_plan, snmdp_graph
+from pbrms_ros.storage import share
+
+PLANS = share() / "rm_specs" / "plans"
+FIGURE_1 = PLANS / "figure-1.yaml"
+
+
+@pytest.mark.parametrize("path", sorted(PLANS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_shipped_plans_survive_saving_and_can_be_drawn(path, tmp_path):
+    plan = load_plan(path)
+    save_plan(plan, tmp_path / "copy.yaml")
+    assert load_plan(tmp_path / "copy.yaml") == plan
+    for graph in (plan_graph(plan), snmdp_graph(plan)):
+        assert all(label for _, label in graph.nodes(data="label"))
+        assert all(label for *_, label in graph.edges(data="label"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("to: passToPlayer1", "to: passToPlayr1", r":14: .*did you mean 'passToPlayer1'"),
+        ("when: Player1Ready", "when: Ready", r":14: .*unknown fact 'Ready'"),
+        ("when: Player1Ready", "when: a.b", r":14: .*not allowed in a guard"),
+        ("{event: player2calling", "{event: call", r":16: .*unknown event 'call'"),
+        ("{event: player2calling", "{evnt: call", r":16: .*did you mean 'event'"),
+        ("    actions: [holdBall]", "    actions: [hold]", r":12: .*unknown action 'hold'"),
+        ("    actions: [holdBall]", "    actions: [holdBall, holdBall]", "listed twice"),
+        ("    actions: [holdBall]", "    actions: ['hold it']", r"name\(argument\)"),
+        ("initial: holdBall", "initial: start", r":8: initial: unknown state"),
+        ("final: [", "final: [holdBall, ", "a final state cannot be left"),
+        ("to: moveToPlayer2", "to: holdBall", r":19: .*no transition leads here"),
+        ("      - {event: p", "      - {to: holdBall}\n      - {event: p", "takes no time"),
+        ("plan: figure-1", "plan: figure-1\nversion: 2", r":2: version"),
+    ],
+)
+def test_a_faulty_plan_is_refused_with_its_line(old, new, message, tmp_path):
+    path = tmp_path / "plan.yaml"
+    path.write_text(FIGURE_1.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        load_plan(path)
+
+
+def test_a_host_refuses_words_that_it_does_not_have():
+    plan = load_plan(FIGURE_1)
+    with pytest.raises(InputError, match=r":6: facts\[1\]: unknown fact 'Player2Ready'"):
+        load_plan(FIGURE_1, Vocabulary(plan.events, ["Player1Ready"], plan.actions))
+
+
+def test_figure_2_is_derived_from_figure_1():
+    graph = snmdp_graph(load_plan(FIGURE_1))
+    name = dict(graph.nodes(data="label"))
+    edges = [(name[source], label, name[to]) for source, to, label in graph.edges(data="label")]
+    both = "Player1Ready & Player2Ready"
+    figure_2 = [
+        ("holdBall", "takerApproaching", "holdBall"),
+        ("holdBall", "takerApproaching", "Player1Ready"),
+        ("holdBall", "takerApproaching", "Player2Ready"),
+        ("holdBall", "takerApproaching", both),
+        ("Player1Ready", "passToPlayer1", "passToPlayer1"),
+        ("Player2Ready", "passToPlayer2", "passToPlayer2"),
+        (both, "passToPlayer1", "passToPlayer1"),
+        (both, "passToPlayer2", "passToPlayer2"),
+    ]
+    left_out_of_the_figure = [
+        ("holdBall", "player2calling", "true"),
+        ("true", "moveToPlayer2", "moveToPlayer2"),
+    ]
+    assert sorted(edges) == sorted(figure_2 + left_out_of_the_figure)
+    assert [name[node] for node, choice in graph.nodes(data="choice") if choice] == [both]
+
+
+def test_guards_that_exclude_each_other_make_no_choice(tmp_path):
+    text = FIGURE_1.read_text().replace("when: Player1Ready", "when: Player2Ready < 5")
+    path = tmp_path / "plan.yaml"
+    path.write_text(text.replace("when: Player2Ready,", "when: Player2Ready >= 5,"))
+    graph = snmdp_graph(load_plan(path))
+    assert not any(choice for _, choice in graph.nodes(data="choice"))
+    assert not graph.has_edge("holdBall", "holdBall")
