@@ -113,6 +113,16 @@ def load(path: str | Path, model: type[Model]) -> Model:
     return read(path).validate(model)
 
 
+def override(base: Model, **values: Any) -> Model:
+    """A checked copy with the values that are not None, for options and parameters."""
+    given = {name: value for name, value in values.items() if value is not None}
+    try:
+        return type(base).model_validate(dict(base) | given)
+    except ValidationError as error:
+        place, cause = first_fault(error, type(base))
+        raise InputError(": ".join([*map(str, place), cause])) from None
+
+
 def _check_size(path: Path, root: Node) -> None:
     pending, values = [(root, 1)], 1
     while pending:

@@ -1,0 +1,3 @@
+from pbrms_ros.cli.main import main
+
+main()

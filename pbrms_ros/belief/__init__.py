@@ -1,0 +1,1 @@
+"""What the agent believes, from its observations and its own pose alone."""

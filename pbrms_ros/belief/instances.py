@@ -1,0 +1,190 @@
+"""One task instance, with its own machine state, for each chain or person discovered.
+
+An instance is looked at only when there is news of it or one of its timers is due, so their
+number does not matter. The states that it could be worked on in are kept as marks on the map.
+"""
+
+import heapq
+import math
+from dataclasses import dataclass, field
+
+import networkx as nx
+import numpy as np
+
+from pbrms_ros.belief.map import BeliefMap
+from pbrms_ros.belief.things import Thing
+from pbrms_ros.machines.facts import TIMERS
+from pbrms_ros.machines.machine import Machine
+from pbrms_ros.machines.mission import Mission
+from pbrms_ros.messages import NO_ID, Cell
+from pbrms_ros.snapshots import Stateful
+from pbrms_ros.specs.guards import Fact, Reader
+
+
+@dataclass
+class Instance:
+    name: str
+    machine: str
+    id: int
+    state: str
+    found_at: Cell
+    born: int
+    entered: int
+    visible: bool = True
+    things: dict[str, Cell] = field(default_factory=dict)  # Where each of its tiles is.
+    gone: set[str] = field(default_factory=set)
+    offers: dict[str, Cell] = field(default_factory=dict)  # The target of each valid state.
+
+
+class Instances(Stateful):
+    all: dict[str, Instance]
+    inventory: dict[str, dict[int, int]]  # Tile, then id, then how many are held.
+    alarms: list[tuple[int, str]]
+    step: int
+
+    def __init__(self, mission: Mission, grid: BeliefMap) -> None:
+        self.mission, self.grid = mission, grid
+        self.all, self.inventory, self.alarms, self.step = {}, {}, [], 0
+        self.bits = {key: np.uint64(1 << index) for index, key in enumerate(mission.states)}
+        self.machines_of: dict[str, list[Machine]] = {}
+        self._rules: dict[str, _Rules] = {}
+        for machine in mission.machines.values():
+            if machine.instances != "one":
+                self._rules[machine.name] = rules = _Rules(machine, self)
+                for tile in rules.tiles:
+                    self.machines_of.setdefault(tile, []).append(machine)
+        self._restored()
+
+    def update(self, things: list[Thing], step: int) -> None:
+        self.step = step
+        touched = {}
+        for thing in things:
+            for machine in self.machines_of.get(thing.tile, ()):
+                if instance := self._hear(machine, thing):
+                    touched[instance.name] = instance
+        while self.alarms and self.alarms[0][0] <= step:
+            if instance := self.all.get(heapq.heappop(self.alarms)[1]):
+                touched[instance.name] = instance
+        for instance in touched.values():
+            self._settle(instance)
+
+    def hold(self, tile: str, label: int, change: int) -> None:
+        held = self.inventory.setdefault(tile, {})
+        if (count := held.pop(label, 0) + change) > 0:
+            held[label] = count
+
+    def enter(self, instance: Instance, state: str) -> None:
+        """The controller's move to an entry state."""
+        if instance.state != state:
+            self._move(instance, state)
+            self._settle(instance)
+
+    def _hear(self, machine: Machine, thing: Thing) -> Instance | None:
+        per_id = machine.instances == "per_id"
+        if per_id and thing.id == NO_ID:
+            return None
+        name = f"{machine.name} {thing.id if per_id else thing.identity}"
+        instance = self.all.get(name)
+        if thing.cell is not None:
+            if instance is None:
+                instance = self.all[name] = Instance(
+                    name, machine.name, thing.id, "", thing.cell, self.step, self.step
+                )
+                self._move(instance, machine.initial)
+            instance.things[thing.tile], instance.visible = thing.cell, thing.visible
+            instance.gone.discard(thing.tile)
+        elif instance is not None:
+            instance.things.pop(thing.tile, None)
+            if thing.gone:
+                instance.gone.add(thing.tile)
+        return instance
+
+    def _move(self, instance: Instance, state: str) -> None:
+        instance.state, instance.entered = state, self.step
+        timers = self._rules[instance.machine].timers
+        for start, delays in ((instance.born, timers["age"]), (self.step, timers["elapsed"])):
+            for delay in delays:
+                if start + delay > self.step:
+                    heapq.heappush(self.alarms, (start + delay, instance.name))
+
+    def _settle(self, instance: Instance) -> None:
+        rules = self._rules[instance.machine]
+        for _ in rules.edges:  # The bound stops a cycle of guards that all hold.
+            after = next((to for to, when in rules.edges[instance.state] if when(instance)), None)
+            if after is None:
+                break
+            self._move(instance, after)
+        offers = {
+            state.key: instance.things[state.target]
+            for state, when in rules.choices[instance.state]
+            if state.target in instance.things and when(instance)
+        }
+        if offers != instance.offers:
+            self._withdraw(instance)
+            instance.offers = offers
+            self._offer(instance)
+        if not instance.things and not instance.gone:
+            del self.all[instance.name]
+
+    def _offer(self, instance: Instance) -> None:
+        for key, cell in instance.offers.items():
+            self.offered[key].setdefault(cell, set()).add(instance.name)
+            self.grid.marks[self.grid.at(cell)] |= self.bits[key]
+        self.revision += 1
+
+    def _withdraw(self, instance: Instance) -> None:
+        for key, cell in instance.offers.items():
+            self.offered[key][cell].remove(instance.name)
+            if not self.offered[key][cell]:
+                del self.offered[key][cell]
+                self.grid.marks[self.grid.at(cell)] &= ~self.bits[key]
+
+    def _restored(self) -> None:
+        self.revision = 0
+        self.offered: dict[str, dict[Cell, set[str]]] = {key: {} for key in self.mission.states}
+        for instance in self.all.values():
+            self._offer(instance)
+
+
+class _Rules:
+    """One machine's guards, bound to the facts of an instance."""
+
+    def __init__(self, machine: Machine, instances: Instances) -> None:
+        self.machine, self.instances = machine, instances
+        graph, states, guards = machine.graph, machine.states, machine.guards()
+        self.tiles = {state.target for state in states.values()}
+        self.tiles |= {fact.argument for g in guards for fact in g.facts if fact.argument}
+        # A comparison can change its answer on reaching the number, or on passing it.
+        self.timers = {
+            timer: {
+                math.floor(n) + late for g in guards for n in g.thresholds(timer) for late in (0, 1)
+            }
+            for timer in TIMERS
+        }
+        self.edges = {
+            name: [(to, when.bind(self._reader)) for _, to, when in graph.edges(name, data="when")]
+            for name in graph
+        }
+        # An instance never goes back: it offers its own state, and entry states further on.
+        self.choices = {
+            name: [
+                (state, state.when.bind(self._reader))
+                for state in states.values()
+                if state.name == name or (state.entry and nx.has_path(graph, name, state.name))
+            ]
+            for name in graph
+        }
+
+    def _reader(self, fact: Fact) -> Reader[Instance]:
+        tile, owner, states = fact.argument or "", self.instances, self.machine.states
+        readers: dict[str, Reader[Instance]] = {
+            "age": lambda it: owner.step - it.born,
+            "done": lambda it: states[it.state].target in it.gone,
+            "elapsed": lambda it: owner.step - it.entered,
+            "gone": lambda it: tile in it.gone,
+            "has": lambda it: it.id in owner.inventory.get(tile, ()),
+            "id": lambda it: it.id,
+            "known": lambda it: tile in it.things,
+            "visible": lambda it: it.visible,
+        }
+        return readers[fact.name]

@@ -1,0 +1,1 @@
+"""The `pbrms` command. Each command imports what is heavy only when it runs."""

@@ -1,0 +1,31 @@
+"""The table of commands, and the one place where a user's error is printed."""
+
+import sys
+
+import typer
+
+from pbrms_ros.cli import check, play
+from pbrms_ros.cli.options import spread_models
+from pbrms_ros.errors import InputError
+
+app = typer.Typer(
+    help="Search and rescue with priority-based reward-machine switching.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+for name, command in {
+    "run": play.run,
+    "eval": play.evaluate,
+    "check": check.check,
+}.items():
+    app.command(name)(spread_models(command))
+
+
+def main() -> None:
+    try:
+        app(prog_name="pbrms")
+    except InputError as error:
+        print(f"pbrms: {error}", file=sys.stderr)
+        sys.exit(2)

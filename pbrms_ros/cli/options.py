@@ -1,0 +1,83 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import BaseModel
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.specs.documents import override
+
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The first episode's seed.")]
+Episodes = Annotated[int, typer.Option(min=1, help="Episodes to play, on consecutive seeds.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one line of JSON.")]
+
+
+class AgentOptions(BaseModel):
+    """The keywords of Agent.load."""
+
+    model_config = {"use_attribute_docstrings": True}
+
+    mission: str | None = None
+    """A mission file, or a shipped mission's name. The world's own, if left out."""
+    policies: Path | None = None
+    """A folder of trained weights. The mission's own, if left out."""
+    policy: str = "dqn"
+    """dqn, or greedy to climb the surface by script."""
+    risk: float | None = None
+    """Leave when fewer people than this are expected to remain."""
+    step_budget: int | None = None
+    """Be out within this many steps."""
+
+
+def spread_models(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command one option for each field of each pydantic model that it takes."""
+    models, parameters = {}, []
+    for name, parameter in inspect.signature(command).parameters.items():
+        model = parameter.annotation
+        if not (hasattr(model, "model_fields") and issubclass(model, BaseModel)):
+            parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+            continue
+        models[name] = model
+        for key, field in model.model_fields.items():
+            option = typer.Option(_flag(key), help=field.description, rich_help_panel=name.title())
+            parameters.append(
+                inspect.Parameter(
+                    key,
+                    parameter.KEYWORD_ONLY,
+                    default=field.default,
+                    annotation=Annotated[field.annotation, option],
+                )
+            )
+
+    @functools.wraps(command)
+    def gather(**given: Any) -> None:
+        for name, model in models.items():
+            values = {key: given.pop(key) for key in model.model_fields}
+            try:
+                given[name] = override(model(), **values)
+            except InputError as error:
+                key, _, cause = str(error).partition(":")
+                raise InputError(f"{_flag(key)}:{cause}" if key in values else error) from None
+        command(**given)
+
+    gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gather.__annotations__ = {each.name: each.annotation for each in parameters}
+    return gather
+
+
+def print_result(result: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(result))
+    else:
+        width = max(map(len, result))
+        print("\n".join(f"{key.replace('_', ' '):{width}}  {result[key]}" for key in result))
+
+
+def _flag(field: str) -> str:
+    return "--" + field.replace("_", "-")

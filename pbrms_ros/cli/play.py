@@ -1,0 +1,69 @@
+"""`pbrms run` and `pbrms eval`: episodes in one process, without ROS."""
+
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.specs.documents import override
+from pbrms_ros.worlds.world import World, WorldOptions, make_world
+
+if TYPE_CHECKING:
+    from pbrms_ros.agent import Agent
+
+
+def set_up(world: WorldOptions, agent: AgentOptions) -> tuple["Agent", World]:
+    from pbrms_ros.agent import Agent
+
+    made = make_world(override(world, max_steps=world.max_steps or agent.step_budget))
+    return Agent.load(**dict(agent) | {"mission": agent.mission or made.mission}), made
+
+
+def run(
+    world: WorldOptions,
+    agent: AgentOptions,
+    seed: Seed = 0,
+    episodes: Episodes = 1,
+    rate: Annotated[
+        float, typer.Option(min=0, help="Steps per second in the live view; 0 for no limit.")
+    ] = 30,
+    as_json: Json = False,
+) -> None:
+    """Play episodes, with a live view of the map and the active task."""
+    from pbrms_ros.episodes import Watcher, play, total
+    from pbrms_ros.views.terminal import live_view
+
+    player, made = set_up(world, agent)
+    with ExitStack() as stack:
+        watchers: list[Watcher] = []
+        if sys.stdout.isatty() and not as_json:
+            watchers.append(stack.enter_context(live_view(player.controller, rate)))
+        played = [play(player, made, seed + index, watchers) for index in range(episodes)]
+    print_result(total(played), as_json)
+
+
+def evaluate(
+    world: WorldOptions,
+    agent: AgentOptions,
+    seed: Seed = 0,
+    episodes: Episodes = 200,
+    as_json: Json = False,
+) -> None:
+    """Measure success (everyone out), exits, people rescued and steps."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from pbrms_ros.episodes import play, summarise
+
+    player, made = set_up(world, agent)
+    console = Console(stderr=True)
+    seeds = track(
+        range(seed, seed + episodes),
+        "Playing",
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    print_result(summarise([play(player, made, each) for each in seeds]), as_json)

@@ -1,0 +1,43 @@
+"""How many steps are left over after walking to a tile."""
+
+import math
+
+from pbrms_ros.belief.belief import Belief
+from pbrms_ros.grids.flood import Flood
+from pbrms_ros.snapshots import Stateful
+
+EXACT_BELOW = 30  # A larger answer may be an underestimate, which saves a flood at most steps.
+
+
+class Battery(Stateful):
+    measured: dict[str, tuple[int, int, int]]  # By tile: the distance, the step and the closures.
+
+    def __init__(self, belief: Belief) -> None:
+        self.belief, self.measured, self._flood = belief, {}, Flood()
+
+    def spare_steps(self, tile: str, budget: int | None) -> float:
+        belief, grid = self.belief, self.belief.grid
+        code = belief.vocabulary.tiles[tile].code
+        if budget is None or not grid.counts.item(code):
+            return math.inf
+        left = budget - belief.step
+        if tile in self.measured:
+            distance, step, closures = self.measured[tile]
+            spare = left - self._steps_for(distance + belief.step - step)
+            if closures == belief.closures and (spare >= EXACT_BELOW or step == belief.step):
+                return spare
+        found, distance = self._flood.nearest(
+            grid.costs, grid.at(belief.position), lambda cells: grid.tiles.take(cells) == code
+        )
+        if found is None:
+            return math.inf
+        self.measured[tile] = distance, belief.step, belief.closures
+        return left - self._steps_for(distance)
+
+    def _steps_for(self, distance: int) -> float:
+        """Allows for turning, and for slips at the rate seen so far, to three deviations."""
+        belief = self.belief
+        slip = min(belief.slips / (belief.moves + 1), 0.4)
+        steps = distance if belief.heading is None else 1.4 * distance + 2
+        steps /= 1 - 1.5 * slip  # A slip wastes its step, and some go backwards.
+        return steps + 3 * math.sqrt(steps * 2.5 * slip) / (1 - 1.5 * slip)

@@ -1,0 +1,210 @@
+"""Algorithm 1: each step, take the highest-priority state that the belief entails."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pbrms_ros.belief.belief import Belief
+from pbrms_ros.control.battery import Battery
+from pbrms_ros.control.progress import Progress
+from pbrms_ros.control.targets import Target, Targets
+from pbrms_ros.machines.machine import State
+from pbrms_ros.machines.mission import Limits, Mission
+from pbrms_ros.messages import Context, Observation
+from pbrms_ros.snapshots import Stateful
+from pbrms_ros.specs.guards import ALWAYS, Fact, Reader
+
+
+@dataclass(frozen=True)
+class Choice:
+    rank: int  # An index into Mission.ranks.
+    target: Target
+
+
+@dataclass(frozen=True)
+class Switch:
+    """The last change of task: from which rank, and what had become of that."""
+
+    step: int = 0
+    rank: int | None = None
+    cause: str = "start"
+
+
+class Controller(Stateful):
+    """The stage from an observation to a context. A new episode number resets it."""
+
+    episode: int | None
+    limits: Limits
+    aborted: bool  # Set it to send the agent to the exit.
+    belief: Belief
+    targets: Targets
+    battery: Battery
+    progress: Progress
+    positions: dict[str, str]  # The state of each machine that has one instance.
+    spent: dict[str, int]  # Steps, by state name.
+    choice: Choice | None
+    switch: Switch
+    completed: bool
+    reopenings: int
+
+    def __init__(self, mission: Mission, limits: Limits | None = None) -> None:
+        self.mission, self.limits = mission, limits or mission.limits
+        self._states = [mission.states[rank.state] for rank in mission.ranks]
+        alone = [machine for machine in mission.machines.values() if machine.instances == "one"]
+        self._edges = {
+            state.key: [
+                (to, when.bind(_reader)) for _, to, when in machine.graph.edges(name, data="when")
+            ]
+            for machine in alone
+            for name, state in machine.states.items()
+        }
+        # An instance's own guards are settled in the belief, as news of it arrives.
+        self._guards = [
+            [
+                guard.bind(_reader)
+                for guard in (rank.when, state.when if state.key in self._edges else ALWAYS)
+                if guard != ALWAYS
+            ]
+            for rank, state in zip(mission.ranks, self._states, strict=True)
+        ]
+        self._initial = {machine.name: machine.initial for machine in alone}
+        self.reset()
+
+    def reset(self) -> None:
+        self.episode, self.aborted, self.completed, self.reopenings = None, False, False, 0
+        self.belief = Belief(self.mission)
+        self.targets = Targets(self.mission, self.belief)
+        self.battery, self.progress = Battery(self.belief), Progress()
+        self.positions, self.spent = dict(self._initial), {}
+        self.choice, self.switch = None, Switch()
+
+    @property
+    def state(self) -> State | None:
+        return self.choice and self._states[self.choice.rank]
+
+    def step(self, seen: Observation) -> Context:
+        if self.episode not in (None, seen.episode):
+            self.reset()
+        self.episode, belief, last = seen.episode, self.belief, self.choice
+        before, closures = belief.position, belief.closures
+        changes = belief.update(seen)
+        self.targets.moved(before)
+        kept = last if last and self._review(last, changes.size > 0) else None
+        choice = self._select(kept if closures == belief.closures else None)
+        if choice is None and belief.grid.shelved.any():
+            belief.grid.shelved[:] = False
+            self.targets.forget()
+            choice = self._select(None)
+        if choice is None:
+            changes = np.concatenate([changes, belief.reopen()])
+            self.reopenings += 1
+            # Walled in, with every wall in view: all that is left to explore is where it stands.
+            fallback = self.mission.ranks.index(self.mission.fallback)
+            choice = self._select(None) or Choice(fallback, Target(seen.position))
+        state = self._enter(choice, last)
+        return Context(
+            seen.episode,
+            seen.step,
+            seen.position,
+            seen.heading,
+            changes,
+            state.key,
+            choice.target.cell,
+            self.completed,
+        )
+
+    def _review(self, last: Choice, map_changed: bool) -> bool:
+        """Steps the active machine (lines 11 to 14). Returns whether its target is worth keeping."""
+        state, belief = self._states[last.rank], self.belief
+        self.completed = self.targets.achieved(state, last.target)
+        for to, when in self._edges.get(state.key, ()):
+            if when(self):
+                ongoing = to in self.mission.machines[state.machine].states
+                self.positions[state.machine] = to if ongoing else self._initial[state.machine]
+                break
+        if not self.progress.watch(belief.position, self.completed or map_changed):
+            return True
+        if self.progress.gives_up(last.target.cell):
+            belief.grid.shelved[belief.grid.at(last.target.cell)] = True
+        return False
+
+    def _select(self, kept: Choice | None) -> Choice | None:
+        """Line 15. A state keeps its target while it can, so that it does not shuttle."""
+        offered, positions = self.belief.instances.offered, self.positions
+        for index, state in enumerate(self._states):
+            if state.machine not in positions:
+                if not offered[state.key]:
+                    continue
+            elif not state.entry and positions[state.machine] != state.name:
+                continue
+            for guard in self._guards[index]:
+                if not guard(self):
+                    break
+            else:
+                target = None
+                if kept and kept.rank == index:
+                    target = self.targets.keep(state, kept.target)
+                    if target is kept.target:
+                        return kept
+                within = self.mission.ranks[index].within
+                if target := target or self.targets.find(state, within, self.limits.risk):
+                    return Choice(index, target)
+        return None
+
+    def _enter(self, choice: Choice, last: Choice | None) -> State:
+        state, instances = self._states[choice.rank], self.belief.instances
+        if choice.target.instance is None:
+            self.positions[state.machine] = state.name
+        else:
+            instances.enter(instances.all[choice.target.instance], state.name)
+        if last and (self.state is not state or last.target.instance != choice.target.instance):
+            outranked = "pre-empted" if choice.rank < last.rank else "no longer valid"
+            self.switch = Switch(
+                self.belief.step, last.rank, "done" if self.completed else outranked
+            )
+        self.spent[state.name] = self.spent.get(state.name, 0) + 1
+        self.choice = choice
+        return state
+
+    def why(self) -> str:
+        """The reason for the current choice, in a sentence."""
+        if self.choice is None:
+            return "nothing has been observed yet"
+        ranks, target = self.mission.ranks, self.choice.target
+        rank, state = ranks[self.choice.rank], self._states[self.choice.rank]
+        grounds = [f"{state.target} at {target.cell}"]
+        grounds += [f"within {rank.within} steps"] if rank.within else []
+        grounds += [str(guard) for guard in (state.when, rank.when) if guard != ALWAYS]
+        owner = f" of {target.instance}" if target.instance else ""
+        reason = (
+            f"{state.key}{owner} has the highest valid priority, {rank.priority:g}: "
+            + ", ".join(grounds)
+        )
+        if self.switch.rank is None:
+            return reason
+        last = ranks[self.switch.rank]
+        return (
+            f"{reason}; {last.state} (priority {last.priority:g}) was {self.switch.cause} "
+            f"at step {self.switch.step}"
+        )
+
+
+def _reader(fact: Fact) -> Reader[Controller]:
+    word = fact.argument or ""
+    readers: dict[str, Callable[[Controller], Any]] = {
+        "aborted": lambda it: it.aborted,
+        "area": lambda it: it.belief.unseen.area,
+        "done": lambda it: it.completed,
+        "expected": lambda it: it.belief.expected,
+        "has": lambda it: bool(it.belief.instances.inventory.get(word)),
+        "known": lambda it: it.belief.grid.counts.item(it.mission.vocabulary.tiles[word].code) > 0,
+        "on_battery": lambda it: it.limits.step_budget is not None,
+        "risk": lambda it: it.limits.risk,
+        "spare_steps": lambda it: it.battery.spare_steps(word, it.limits.step_budget),
+        "spent": lambda it: it.spent.get(word, 0),
+        "stalled": lambda it: it.progress.stalled,
+        "step": lambda it: it.belief.step,
+    }
+    return readers[fact.name]

@@ -1,0 +1,36 @@
+"""Notices when the agent gets nowhere."""
+
+from pbrms_ros.messages import Cell
+from pbrms_ros.snapshots import Stateful
+
+PATIENCE = 12  # Steps on cells that were already walked since the last progress.
+ATTEMPTS = 5  # Stalls on the way to one target, before it is given up.
+
+
+class Progress(Stateful):
+    walked: set[Cell]
+    idle: int
+    stalled: bool
+    stalls: int
+    blamed: dict[str, int]
+
+    def __init__(self) -> None:
+        self.walked, self.idle, self.stalled, self.stalls, self.blamed = set(), 0, False, 0, {}
+
+    def watch(self, position: Cell, progressed: bool) -> bool:
+        """Returns whether a stall begins at this step. It lasts until progress, or as long again."""
+        if progressed:
+            self.walked.clear()
+            self.stalled = False
+        self.idle = self.idle + 1 if position in self.walked else 0
+        self.walked.add(position)
+        if self.idle < PATIENCE:
+            return False
+        self.idle, self.stalled = 0, not self.stalled
+        self.stalls += self.stalled
+        return self.stalled
+
+    def gives_up(self, target: Cell) -> bool:
+        """Blames the stall on a target, and says whether that was once too often."""
+        self.blamed[str(target)] = count = self.blamed.get(str(target), 0) + 1
+        return count % ATTEMPTS == 0

@@ -1,0 +1,107 @@
+"""Finds the nearest target that a state has, if it has one that can be reached."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pbrms_ros.belief.belief import Belief
+from pbrms_ros.control.search import Search
+from pbrms_ros.grids.flood import FAR, Flood
+from pbrms_ros.machines.facts import PLACES
+from pbrms_ros.machines.machine import State
+from pbrms_ros.machines.mission import Mission
+from pbrms_ros.messages import Cell
+from pbrms_ros.snapshots import Stateful
+
+_LOOKAHEAD = 6
+
+
+class Target(NamedTuple):
+    cell: Cell
+    instance: str | None = None  # None in a machine that has one instance.
+
+
+class Targets(Stateful):
+    search: Search
+
+    def __init__(self, mission: Mission, belief: Belief) -> None:
+        self.belief, self.search, self._flood = belief, Search(belief), Flood()
+        self._codes = {name: tile.code for name, tile in mission.vocabulary.tiles.items()}
+        self._alone = {name for name, each in mission.machines.items() if each.instances == "one"}
+        self._restored()
+
+    def find(self, state: State, within: int | None, risk: float) -> Target | None:
+        if state.target in PLACES:
+            cell = self.search.find(state.target, risk, within)
+            return cell and Target(cell)
+        belief, grid = self.belief, self.belief.grid
+        alone, offered = state.machine in self._alone, belief.instances.offered[state.key]
+        code = self._codes[state.target]
+        if not (grid.counts.item(code) if alone else offered):
+            return None
+        limit = within or FAR - _LOOKAHEAD
+        if self._at_least(state.key) > limit:
+            return None
+
+        def wanted(cells: NDArray[np.int32]) -> NDArray[np.bool_]:
+            if alone:
+                return (grid.tiles.take(cells) == code) > grid.shelved.take(cells)
+            marked = grid.marks.take(cells) & belief.instances.bits[state.key]
+            return marked.astype(bool) > grid.shelved.take(cells)
+
+        start = grid.at(belief.position)
+        found, distance = self._flood.nearest(grid.costs, start, wanted, limit + _LOOKAHEAD)
+        self._bounds[state.key] = self._revision(), distance, self._travelled
+        if found is None or distance > limit:
+            return None
+        cell = grid.cell(found)
+        return Target(cell, None if alone else min(offered[cell]))
+
+    def keep(self, state: State, target: Target) -> Target | None:
+        """The same target, wherever it now is, if the state still has it."""
+        if target.instance is None:
+            return None if self.achieved(state, target) else target
+        instance = self.belief.instances.all.get(target.instance)
+        cell = instance and instance.offers.get(state.key)
+        return Target(cell, target.instance) if cell else None
+
+    def achieved(self, state: State, target: Target) -> bool:
+        belief, grid = self.belief, self.belief.grid
+        if target.instance is not None:
+            instance = belief.instances.all.get(target.instance)
+            return instance is not None and state.target in instance.gone
+        if state.target in PLACES:
+            return belief.position == target.cell
+        changed = grid.tiles.item(grid.at(target.cell)) != self._codes[state.target]
+        ends = belief.vocabulary.tiles[state.target].ends
+        return changed or (belief.position == target.cell and (ends or self._walks(state)))
+
+    def moved(self, before: Cell) -> None:
+        """Notes how much nearer the last step can have brought any target."""
+        belief, grid = self.belief, self.belief.grid
+        now = belief.position
+        if now != before:
+            adjacent = abs(now[0] - before[0]) + abs(now[1] - before[1]) == 1
+            self._travelled += (adjacent and grid.costs.item(grid.at(now))) or 2 * FAR
+
+    def forget(self) -> None:
+        self._restored()
+
+    def _walks(self, state: State) -> bool:
+        return all(self.belief.vocabulary.actions[name].motion for name in state.actions)
+
+    def _at_least(self, key: str) -> int:
+        """A distance that the state's nearest target cannot be under, without a flood."""
+        revision, distance, travelled = self._bounds.get(key, (None, 0, 0))
+        if revision != self._revision():
+            return 0
+        since = self._travelled - travelled
+        return distance if distance > FAR > since else distance - since
+
+    def _revision(self) -> tuple[int, int]:
+        return self.belief.revision, self.belief.instances.revision
+
+    def _restored(self) -> None:
+        self._bounds: dict[str, tuple[tuple[int, int], int, int]] = {}
+        self._travelled = 0

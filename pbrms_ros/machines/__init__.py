@@ -1,0 +1,1 @@
+"""Reward machines, and the missions that rank their states."""

@@ -1,0 +1,159 @@
+"""Loads one reward machine into a NetworkX graph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import networkx as nx
+from pydantic import Field
+
+from pbrms_ros.errors import unknown
+from pbrms_ros.machines.facts import INSTANCE_FACTS, MISSION_FACTS, PLACES, check_guard
+from pbrms_ros.specs.documents import Document, Place, Strict, read
+from pbrms_ros.specs.guards import ALWAYS, Guard
+from pbrms_ros.specs.vocabulary import StateFields, Vocabulary
+
+GOAL = "GOAL"
+MAX_STATES = 64
+Instancing = Literal["one", "per_id", "per_thing"]
+
+
+class NodeSpec(StateFields):
+    name: str = Field(min_length=1)
+    id: str | None = Field(None, description="What edges call it, if not by its name.")
+    terminal: bool = Field(False, description="A state named GOAL always is.")
+
+
+class EdgeSpec(Strict):
+    source: str
+    target: str
+    when: Guard = Guard("done")
+
+
+class MachineSpec(Strict):
+    name: str | None = Field(None, description="The file's stem, if left out.")
+    instances: Instancing = "one"
+    nodes: tuple[NodeSpec, ...] = Field(min_length=2, max_length=MAX_STATES)
+    edges: tuple[EdgeSpec, ...]
+
+
+@dataclass(frozen=True)
+class State:
+    machine: str
+    name: str
+    target: str
+    when: Guard
+    primitive: str
+    actions: tuple[str, ...]
+    peak: float
+    sigma: float
+    entry: bool
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.machine}.{self.name}"
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Nodes of `graph` are state names, and its edges carry `when`. The first node is initial."""
+
+    name: str
+    instances: Instancing
+    graph: nx.DiGraph
+    states: dict[str, State]  # All but the terminal ones.
+
+    @property
+    def initial(self) -> str:
+        return next(iter(self.states))
+
+    def guards(self) -> list[Guard]:
+        on_edges = [when for _, _, when in self.graph.edges(data="when")]
+        return [state.when for state in self.states.values()] + on_edges
+
+
+def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
+    document = read(path)
+    spec = document.validate(MachineSpec)
+    name = spec.name or path.stem
+    graph, states, names = nx.DiGraph(), {}, {}
+    for index, node in enumerate(spec.nodes):
+        if node.name in graph or node.id in names:
+            raise document.error(["nodes", index], "an earlier node has the same name or id")
+        graph.add_node(node.name)
+        names[node.id or node.name] = node.name
+        if not (node.terminal or node.name == GOAL):
+            states[node.name] = _state(document, spec, index, name, vocabulary)
+    if spec.nodes[0].name not in states:
+        raise document.error(["nodes", 0], "the first node is initial, so it cannot be terminal")
+    names = {node: node for node in graph} | names
+    for index, edge in enumerate(spec.edges):
+        for end, given in (("source", edge.source), ("target", edge.target)):
+            if given not in names:
+                raise document.error(["edges", index, end], unknown("state", given, names))
+        source, target = names[edge.source], names[edge.target]
+        if source not in states:
+            raise document.error(["edges", index], f"{source} is terminal; no edge can leave it")
+        if graph.has_edge(source, target):
+            raise document.error(["edges", index], "repeated edge; join the guards with 'or'")
+        _check(document, ["edges", index, "when"], edge.when, spec, vocabulary)
+        graph.add_edge(source, target, when=edge.when)
+    machine = Machine(name, spec.instances, graph, states)
+    _check_paths(document, machine)
+    return machine
+
+
+def _state(
+    document: Document, spec: MachineSpec, index: int, machine: str, vocabulary: Vocabulary
+) -> State:
+    node, place = spec.nodes[index], ("nodes", index)
+    given = dict(vocabulary.states.get(node.name, StateFields()))
+    given |= {field: value for field, value in node if field in given and value is not None}
+    defaults = {"when": ALWAYS, "entry": index == 0, "peak": 5.0, "sigma": 5.0}
+    fields = defaults | {field: value for field, value in given.items() if value is not None}
+    if missing := [field for field in given if field not in fields]:
+        raise document.error(
+            place,
+            f"needs {', '.join(missing)}: the world {vocabulary.world!r} has no default "
+            f"for a state named {node.name!r}",
+        )
+    state = State(machine, node.name, **fields)  # type: ignore[arg-type]
+    targets = [*vocabulary.tiles, *(PLACES if spec.instances == "one" else ())]
+    if state.target not in targets:
+        raise document.error([*place, "target"], unknown("tile", state.target, targets))
+    tile = vocabulary.tiles.get(state.target)
+    if tile and tile.moves_every and spec.instances != "per_thing":
+        cause = f"{state.target} moves, so the machine needs 'instances: per_thing'"
+        raise document.error([*place, "target"], cause)
+    for action in state.actions:
+        if action not in vocabulary.actions:
+            raise document.error([*place, "actions"], unknown("action", action, vocabulary.actions))
+        if state.actions.count(action) > 1:
+            raise document.error([*place, "actions"], f"{action!r} is listed twice")
+    _check(document, [*place, "when"], state.when, spec, vocabulary)
+    return state
+
+
+def _check(
+    document: Document, place: Place, guard: Guard, spec: MachineSpec, vocabulary: Vocabulary
+) -> None:
+    facts = MISSION_FACTS if spec.instances == "one" else INSTANCE_FACTS
+    try:
+        check_guard(guard, facts, vocabulary.tiles, [node.name for node in spec.nodes])
+    except ValueError as error:
+        raise document.error(place, str(error)) from None
+
+
+def _check_paths(document: Document, machine: Machine) -> None:
+    graph, states = machine.graph, machine.states
+    goals = set(graph) - set(states)
+    if not goals:
+        raise document.error(["nodes"], f"no goal: add a node named {GOAL}")
+    starts = {machine.initial} | {name for name, state in states.items() if state.entry}
+    reachable = starts.union(*(nx.descendants(graph, start) for start in starts))
+    for index, name in enumerate(graph):
+        if name not in reachable:
+            raise document.error(["nodes", index], f"{name} is unreachable: no edges lead to it")
+        if name in states and not goals & nx.descendants(graph, name):
+            raise document.error(["nodes", index], f"the goal is unreachable from {name}")

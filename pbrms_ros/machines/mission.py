@@ -1,0 +1,152 @@
+"""Loads a mission: a world, its machines, and the ranking of their states."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from pbrms_ros.errors import InputError, unknown
+from pbrms_ros.machines.facts import MISSION_FACTS, check_guard
+from pbrms_ros.machines.machine import MAX_STATES, Machine, State, load_machine
+from pbrms_ros.specs.documents import Document, Place, Strict, read
+from pbrms_ros.specs.guards import ALWAYS, Guard
+from pbrms_ros.specs.vocabulary import Vocabulary, load_vocabulary
+from pbrms_ros.storage import share
+
+
+class Rank(Strict):
+    state: str = Field(description="MACHINE.STATE")
+    priority: float = Field(description="The highest wins. No two may be equal.")
+    when: Guard = Field(ALWAYS, description="A further condition, on the mission as a whole.")
+    within: int | None = Field(None, ge=1, description="Only for targets this few steps away.")
+
+
+class SurfaceSettings(Strict):
+    kind: Literal["guided", "raw", "none"] = "guided"
+    crop: Literal[3, 5, 7, 9, 11] = 5
+    power: float = Field(2.0, ge=1, description="The exponent of Equation 4.")
+    discount: float = Field(0.9, gt=0, le=1, description="The discount of Equation 5.")
+    step_penalty: float = Field(0.03, ge=0)
+    tail: float = Field(0.5, ge=0, description="A guided surface's reward per step gained.")
+
+
+class Limits(Strict):
+    """When to leave. These may change during an episode."""
+
+    risk: float = Field(0.005, gt=0, description="People who may be expected to remain inside.")
+    step_budget: int | None = Field(None, ge=1, description="Steps in which to be out.")
+
+
+class MissionSpec(Strict):
+    mission: str
+    world: str = Field(description="The vocabulary's file.")
+    machines: tuple[str, ...] = Field(min_length=1)
+    priorities: tuple[Rank, ...] = Field(min_length=1, max_length=4 * MAX_STATES)
+    policies: str | None = Field(None, description="A folder of weights, or a shipped one's name.")
+    limits: Limits = Limits()
+    surface: SurfaceSettings = SurfaceSettings()
+
+
+@dataclass(frozen=True)
+class Mission:
+    name: str
+    path: Path
+    vocabulary: Vocabulary
+    machines: dict[str, Machine]
+    ranks: tuple[Rank, ...]  # Highest first.
+    policies: Path | None
+    limits: Limits
+    surface: SurfaceSettings
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        machines = self.machines.values()
+        return {state.key: state for machine in machines for state in machine.states.values()}
+
+    @cached_property
+    def primitives(self) -> dict[str, tuple[str, ...]]:
+        """Each primitive's action names."""
+        return {state.primitive: state.actions for state in self.states.values()}
+
+    @cached_property
+    def fallback(self) -> Rank | None:
+        """The rank that reopening the map always makes valid (Assumption 1)."""
+        for rank in self.ranks:
+            state = self.states[rank.state]
+            plain = rank.when == state.when == ALWAYS and rank.within is None and state.entry
+            alone = self.machines[state.machine].instances == "one"
+            if plain and alone and state.target == "unknown":
+                return rank
+        return None
+
+
+def load_mission(mission: str | Path) -> Mission:
+    """Takes a file, or the name of a mission in rm_specs/missions."""
+    shipped = {path.stem: path for path in (share() / "rm_specs" / "missions").glob("*.yaml")}
+    path = shipped.get(str(mission), Path(mission).expanduser())
+    if not path.suffix and not path.is_file():
+        raise InputError(unknown("mission", str(mission), shipped))
+    document = read(path)
+    spec = document.validate(MissionSpec)
+    vocabulary = load_vocabulary(_find(document, ["world"], spec.world))
+    machines: dict[str, Machine] = {}
+    for index, file in enumerate(spec.machines):
+        machine = load_machine(_find(document, ["machines", index], file), vocabulary)
+        if machines.setdefault(machine.name, machine) is not machine:
+            raise document.error(["machines", index], f"a second machine named {machine.name!r}")
+    ranks = tuple(sorted(spec.priorities, key=lambda rank: -rank.priority))
+    policies = None
+    if spec.policies is not None:
+        beside, ours = path.parent / spec.policies, share() / "weights" / spec.policies
+        policies = ours if ours.is_dir() and not beside.is_dir() else beside
+    loaded = Mission(
+        spec.mission, path, vocabulary, machines, ranks, policies, spec.limits, spec.surface
+    )
+    _check_states(document, loaded)
+    _check_ranks(document, spec, loaded)
+    return loaded
+
+
+def _find(document: Document, place: Place, file: str) -> Path:
+    for folder in (document.path.parent, share() / "rm_specs"):
+        if (folder / file).is_file():
+            return folder / file
+    raise document.error(place, f"no file {file!r} beside this one or in the shipped rm_specs")
+
+
+def _check_states(document: Document, mission: Mission) -> None:
+    if len(mission.states) > MAX_STATES:
+        raise document.error(["machines"], f"more than the limit of {MAX_STATES} states")
+    for state in mission.states.values():
+        if state.actions != (others := mission.primitives[state.primitive]):
+            raise document.error(
+                ["machines"],
+                f"{state.key} gives the primitive {state.primitive!r} the actions "
+                f"{list(state.actions)}, but another state gives it {list(others)}",
+            )
+
+
+def _check_ranks(document: Document, spec: MissionSpec, mission: Mission) -> None:
+    holders: dict[float, int] = {}
+    names = [state.name for state in mission.states.values()]
+    for index, rank in enumerate(spec.priorities):
+        place = ("priorities", index)
+        if rank.state not in mission.states:
+            raise document.error([*place, "state"], unknown("state", rank.state, mission.states))
+        if (holder := holders.setdefault(rank.priority, index)) != index:
+            cause = f"equal priorities: {spec.priorities[holder].state} has {rank.priority:g} too"
+            raise document.error([*place, "priority"], cause)
+        try:
+            check_guard(rank.when, MISSION_FACTS, mission.vocabulary.tiles, names)
+        except ValueError as error:
+            raise document.error([*place, "when"], str(error)) from None
+    if unranked := sorted(set(mission.states) - {rank.state for rank in spec.priorities}):
+        raise document.error(["priorities"], f"no priority for {', '.join(unranked)}")
+    if mission.fallback is None:
+        raise document.error(
+            ["priorities"],
+            "there may be a step at which no state is valid: rank an entry state that targets "
+            "'unknown', with no 'when' and no 'within'",
+        )

@@ -1,0 +1,97 @@
+"""What the stages say to each other, in order: Observation, Context, PolicyInput, an action.
+
+A cell is (row, column) in a frame with any origin; rows run down. A heading counts quarter turns
+clockwise from up, and is None in worlds without one.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cell = tuple[int, int]
+
+UNKNOWN = 255
+NO_ID = -1
+HEADINGS: tuple[Cell, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
+
+# The layers of PolicyInput.crop.
+CHANNELS = 4
+TILE, OBSTACLE, SLOPE, POTENTIAL = range(CHANNELS)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Places cells in metres (REP 103): the centre of cell (0, 0), and the way that columns run."""
+
+    cell_size: float = 1.0
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    def point(self, row: float, column: float) -> tuple[float, float]:
+        cos, sin = math.cos(self.yaw) * self.cell_size, math.sin(self.yaw) * self.cell_size
+        return self.x + column * cos + row * sin, self.y + column * sin - row * cos
+
+    def cell(self, x: float, y: float) -> Cell:
+        cos, sin = math.cos(self.yaw) / self.cell_size, math.sin(self.yaw) / self.cell_size
+        x, y = x - self.x, y - self.y
+        return round(x * sin - y * cos), round(x * cos + y * sin)
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """What the agent senses. A detection is a cell whose tile is a thing."""
+
+    episode: int
+    step: int
+    position: Cell
+    heading: int | None
+    cells: NDArray[np.int32]  # One row per cell seen: row, column, tile code, id or NO_ID.
+    confidence: NDArray[np.float32]  # One per cell, from 0 to 1.
+    last_action: int | None = None  # As commanded; the world may have done another.
+    frame: Frame = Frame()
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The world's verdict on a step, for trainers and reports. The agent never reads it."""
+
+    reward: float = 0.0
+    terminated: bool = False
+    truncated: bool = False
+    success: bool = False
+    rescued: int = 0
+    people: int = 0
+
+    @property
+    def ended(self) -> bool:
+        return self.terminated or self.truncated
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """The controller's choice, and the map changes that the surface needs to follow it."""
+
+    episode: int
+    step: int
+    position: Cell
+    heading: int | None
+    changes: NDArray[np.int32]  # One row per changed cell: row, column, tile code, cost.
+    state: str  # A key of Mission.states, such as "chain.KEY".
+    target: Cell
+    completed: bool  # The last action achieved the last context's target.
+
+
+@dataclass(frozen=True, slots=True)
+class PolicyInput:
+    """What a primitive acts on, and what the last primitive learns from."""
+
+    episode: int
+    step: int
+    primitive: str
+    crop: NDArray[np.float32]  # CHANNELS x size x size, around the agent, with its heading up.
+    reward: float  # Equation 5, for the last action.
+    completed: bool
+    bootstrap: NDArray[np.float32]  # The crop from here on the last step's surface.

@@ -1,0 +1,83 @@
+"""Saves and restores a stage, as JSON with compressed arrays. Nothing is pickled."""
+
+import base64
+import io
+import json
+import zlib
+from functools import cache
+from typing import Annotated, Any, ClassVar, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import GetPydanticSchema, TypeAdapter
+from pydantic_core import core_schema
+
+from pbrms_ros.errors import InputError
+
+FORMAT = 1
+
+
+def _pack(array: NDArray[Any]) -> str:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return base64.b64encode(zlib.compress(buffer.getbuffer(), 1)).decode()
+
+
+def _unpack(text: str) -> NDArray[Any]:
+    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(text))), allow_pickle=False)
+
+
+Array = Annotated[
+    NDArray[Any],
+    GetPydanticSchema(
+        lambda *_: core_schema.no_info_plain_validator_function(
+            _unpack, serialization=core_schema.plain_serializer_function_ser_schema(_pack)
+        )
+    ),
+]
+
+
+class Stateful:
+    """The attributes annotated in the class body are the state. All others follow from them."""
+
+    def save(self) -> bytes:
+        return json.dumps({"format": FORMAT, "state": self._state()}).encode()
+
+    def restore(self, saved: bytes) -> None:
+        """Takes what `save` gave, from an object that was built for the same mission."""
+        try:
+            snapshot = json.loads(saved)
+            if snapshot["format"] != FORMAT:
+                raise ValueError(f"format {snapshot['format']} is not {FORMAT}")
+            self._adopt(snapshot["state"])
+        except (ValueError, KeyError, TypeError, zlib.error) as error:
+            raise InputError(f"not a usable {type(self).__name__} snapshot: {error}") from error
+
+    def _restored(self) -> None:
+        """Rebuilds what follows from the state."""
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            name: adapter.dump_python(getattr(self, name), mode="json")
+            if adapter
+            else getattr(self, name)._state()
+            for name, adapter in _adapters(type(self)).items()
+        }
+
+    def _adopt(self, state: dict[str, Any]) -> None:
+        for name, adapter in _adapters(type(self)).items():
+            if adapter:
+                setattr(self, name, adapter.validate_python(state[name]))
+            else:
+                getattr(self, name)._adopt(state[name])
+        self._restored()
+
+
+@cache
+def _adapters(owner: type) -> dict[str, TypeAdapter[Any] | None]:
+    hints = get_type_hints(owner, include_extras=True)
+    return {
+        name: None if Stateful in getattr(hint, "__mro__", ()) else TypeAdapter(hint)
+        for name, hint in hints.items()
+        if get_origin(hint) is not ClassVar
+    }

@@ -1,0 +1,1 @@
+"""The reward surface: the potential, the reward and the policy input."""

@@ -1,0 +1,70 @@
+"""A live view of the belief and the active task, in the terminal."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+
+from rich.console import Group
+from rich.live import Live
+from rich.text import Text
+
+from pbrms_ros.control.controller import Controller
+from pbrms_ros.messages import Observation, Outcome
+
+FRAMES_PER_SECOND = 20
+_TEXT_ROWS = 7
+
+
+def render(controller: Controller, outcome: Outcome, height: int, width: int) -> Group:
+    """Shows all of the known map if it fits in height x width cells, else the agent's part."""
+    belief, grid = controller.belief, controller.belief.grid
+    tiles, names = belief.vocabulary.tiles, belief.vocabulary.names
+    agent = grid.at(belief.position)
+    rows, columns = (
+        _fit(span, centre, size)
+        for span, centre, size in zip(grid.seen(), agent, (height, width), strict=True)
+    )
+    glyphs = {name: (tile.symbol, tile.colour) for name, tile in tiles.items()}
+    glyphs |= {name: ("█", "grey50") for name, tile in tiles.items() if tile.symbol == "#"}
+    overlay = {grid.at(t.likeliest()): glyphs[t.tile] for t in belief.tracks.tracks.values()}
+    overlay[agent] = "@", "bold reverse"
+    picture = Text(no_wrap=True)
+    for row in rows:
+        codes = grid.tiles[row].tolist()
+        line = [overlay.get((row, column)) or glyphs[names[codes[column]]] for column in columns]
+        for (symbol, style), run in groupby(line):
+            picture.append(symbol.ljust(2, "█" if symbol == "█" else " ") * len(list(run)), style)
+        picture.append("\n")
+    status = (
+        f"step {belief.step}   rescued {outcome.rescued}   "
+        f"expected inside {belief.expected:.3f}   stalls {controller.progress.stalls}"
+    )
+    return Group(picture, Text(status, "bold"), Text(controller.why()))
+
+
+@contextmanager
+def live_view(
+    controller: Controller, rate: float
+) -> Iterator[Callable[[Observation, Outcome], None]]:
+    """Gives a watcher that draws, and that slows the episode to `rate` steps a second."""
+    drawn = stepped = 0.0
+
+    def watch(_: Observation, outcome: Outcome) -> None:
+        nonlocal drawn, stepped
+        if outcome.ended or time.monotonic() > drawn + 1 / FRAMES_PER_SECOND:
+            size = live.console.size
+            view = render(controller, outcome, max(size.height - _TEXT_ROWS, 5), size.width // 2)
+            live.update(view, refresh=True)
+            drawn = time.monotonic()
+        if rate:
+            time.sleep(max(0, stepped + 1 / rate - time.monotonic()))
+            stepped = time.monotonic()
+
+    with Live(auto_refresh=False) as live:
+        yield watch
+
+
+def _fit(span: slice, centre: int, size: int) -> range:
+    start = max(span.start, min(centre - size // 2, span.stop - size))
+    return range(start, min(span.stop, start + size))

@@ -1,0 +1,1 @@
+"""One adapter per simulator. Only this package imports one."""

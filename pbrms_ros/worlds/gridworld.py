@@ -1,0 +1,76 @@
+"""The published rescue-gridworld, made repeatable and shown through the agent's senses alone."""
+
+import os
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.worlds.window import read_window
+from pbrms_ros.worlds.world import WorldOptions
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+import rescue_gridworld
+
+
+class Gridworld:
+    mission = "rescue"
+
+    def __init__(self, options: WorldOptions) -> None:
+        self.people = options.rooms if options.people is None else options.people
+        cupboard_lock = options.lock if options.cupboard_lock is None else options.cupboard_lock
+        self.env = rescue_gridworld.RescueGridworldEnv(
+            num_rooms=options.rooms,
+            num_people=self.people,
+            door_lock_prob=options.lock,
+            cabinet_lock_prob=cupboard_lock,
+            max_steps=options.max_steps or max(1000, 250 * options.rooms),
+            stochastic_transition_chance=options.slip,
+            obs_window_size=options.window,
+        )
+        self._shape = self.env.height, self.env.width
+        self._draws = random.Random()
+        self._episode, self._step = -1, 0
+
+    def reset(self, seed: int) -> tuple[Observation, Outcome]:
+        env = self.env
+        # The simulator carries these over, and each of them changes the next level.
+        env.height, env.width = self._shape
+        env._person_move_step_count = 0
+        env.agent_pos = env.exit_pos = env.start_pos = (0, 0)
+        self._draws.seed(seed)
+        try:
+            with self._own_draws():
+                obs, _ = env.reset(seed=seed)
+        except RuntimeError:
+            raise InputError(
+                f"no level with {self.people} people in {env.num_rooms} rooms could be generated"
+            ) from None
+        self._episode, self._step = self._episode + 1, 0
+        return self._observe(obs, None), Outcome(people=self.people)
+
+    def step(self, action: int) -> tuple[Observation, Outcome]:
+        with self._own_draws():
+            obs, reward, terminated, truncated, info = self.env.step(action)
+        self._step += 1
+        success, rescued = bool(info.get("success")), self.env.people_following
+        outcome = Outcome(float(reward), terminated, truncated, success, rescued, self.people)
+        return self._observe(obs, action), outcome
+
+    def _observe(self, obs: Mapping[str, Any], action: int | None) -> Observation:
+        position = int(self.env.agent_pos[0]), int(self.env.agent_pos[1])
+        cells, confidence = read_window(obs, position)
+        return Observation(self._episode, self._step, position, None, cells, confidence, action)
+
+    @contextmanager
+    def _own_draws(self) -> Iterator[None]:
+        """The simulator draws from the `random` module. This lends it a generator of its own."""
+        module = rescue_gridworld.env
+        shared, module.random = module.random, self._draws
+        try:
+            yield
+        finally:
+            module.random = shared

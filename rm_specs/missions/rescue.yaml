@@ -1,0 +1,35 @@
+# Lead everyone out of a rescue-gridworld 1.1.0 building.
+mission: rescue
+world: worlds/gridworld.yaml
+machines: [machines/explore.yaml, machines/chain.yaml, machines/rescue.yaml]
+policies: rescue
+
+priorities:
+  - {state: explore.RECOVER, priority: 100}
+  - {state: explore.RETREAT, priority: 95}
+  - {state: rescue.PERSON, priority: 90}
+  - {state: rescue.FIND, priority: 85}
+
+  # Errands on the way, then the rest of the room, then the errands that are left.
+  - {state: chain.KEYCARD, priority: 72, within: 5}
+  - {state: chain.CUPBOARD, priority: 71, within: 5}
+  - {state: chain.KEY, priority: 70, within: 6}
+  - {state: explore.SCOUT, priority: 60}
+  - {state: chain.KEY, priority: 52}
+  - {state: chain.KEYCARD, priority: 51}
+  - {state: chain.CUPBOARD, priority: 50}
+
+  # On a battery, new ground finds more people per step than a second look does.
+  - {state: explore.COMB, priority: 40, when: not on_battery}
+
+  # Whichever is nearer: new ground, or a door to it.
+  - {state: explore.UNKNOWN, priority: 36, within: 8}
+  - {state: chain.DOOR, priority: 35, within: 30}
+  - {state: explore.UNKNOWN, priority: 34, within: 40}
+  - {state: chain.DOOR, priority: 33, within: 90}
+  - {state: explore.UNKNOWN, priority: 32, within: 120}
+  - {state: chain.DOOR, priority: 31}
+  - {state: explore.UNKNOWN, priority: 30}
+
+  - {state: explore.SWEEP, priority: 20}
+  - {state: explore.EXIT, priority: 10}

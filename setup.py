@@ -1,0 +1,54 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+
+def shared(*folders: str) -> list[tuple[str, list[str]]]:
+    files = [path for folder in folders for path in sorted(Path(folder).rglob("*.*"))]
+    return [
+        (f"share/pbrms/{path.parent}", [str(path)])
+        for path in files
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+
+
+setup(
+    name="pbrms",
+    version="0.1.0",
+    description="Search and rescue with priority-based reward-machine switching",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=["pbrms_ros*"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/pbrms"]),
+        ("share/pbrms", ["package.xml"]),
+        # pip ignores setup.cfg's install_scripts, and `ros2 launch` looks only here.
+        ("lib/pbrms", [str(path) for path in sorted(Path("scripts").glob("*"))]),
+        *shared("config", "launch", "rm_specs", "weights"),
+    ],
+    install_requires=[
+        "gymnasium>=1.0",
+        "matplotlib>=3.6",
+        "networkx>=2.8",
+        "numba>=0.59",
+        "numpy>=1.26",
+        "pillow>=10.1",
+        "psutil>=5.9",
+        "pydantic>=2.10",
+        "rescue-gridworld==1.1.0",
+        "rich>=13",
+        "rosbags>=0.10.5",
+        "ruamel.yaml>=0.19",
+        "safetensors>=0.4",
+        "scipy>=1.11",
+        "stable-baselines3>=2.4",
+        "tensorboard>=2.16",
+        "torch>=2.3",
+        "typer>=0.16",
+    ],
+    extras_require={
+        "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces"],
+        "test": ["hypothesis", "import-linter", "mypy", "pytest", "ruff"],
+    },
+    entry_points={"console_scripts": ["pbrms = pbrms_ros.cli.main:main"]},
+)
