@@ -50,5 +50,13 @@ setup(
         "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces"],
         "test": ["hypothesis", "import-linter", "mypy", "pytest", "ruff"],
     },
-    entry_points={"console_scripts": ["pbrms = pbrms_ros.cli.main:main"]},
+    entry_points={
+        "console_scripts": ["pbrms = pbrms_ros.cli.main:main"],
+        "pbrms.worlds": [
+            "casualty = pbrms_ros.worlds.casualty:Casualty",
+            "floorplan = pbrms_ros.worlds.floorplan:FloorPlan",
+            "gridworld = pbrms_ros.worlds.gridworld:Gridworld",
+            "minigrid = pbrms_ros.worlds.minigrid:MiniGrid",
+        ],
+    },
 )

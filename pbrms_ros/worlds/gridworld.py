@@ -2,9 +2,9 @@
 
 import os
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import Observation, Outcome
@@ -17,7 +17,8 @@ import rescue_gridworld
 
 
 class Gridworld:
-    mission = "rescue"
+    mission: ClassVar[str] = "rescue"
+    uses: ClassVar[Collection[str]] = ("rooms", "people", "lock", "cupboard_lock", "slip", "window")
 
     def __init__(self, options: WorldOptions) -> None:
         self.people = options.rooms if options.people is None else options.people

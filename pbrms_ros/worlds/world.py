@@ -1,19 +1,36 @@
 """What a world must offer, and how one is chosen."""
 
-from typing import Protocol
+from collections.abc import Collection
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import ClassVar, Protocol
 
 from pydantic import Field, field_validator
 
+from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.messages import Observation, Outcome
-from pbrms_ros.specs.documents import Strict
+from pbrms_ros.specs.documents import Model, Strict, load
+
+GROUP = "pbrms.worlds"
+# Every world takes these.
+COMMON = ("world", "max_steps")
 
 
 class WorldOptions(Strict):
     """Every field is an option of the command line and a parameter of the world node."""
 
-    world: str = Field("gridworld", description="The simulator.")
+    world: str | None = Field(
+        None,
+        description="gridworld, floorplan, casualty, minigrid, or one that another package adds. "
+        "If left out: floorplan with a map, minigrid with a level, else gridworld.",
+    )
     rooms: int = Field(3, ge=2, le=2000, description="Rooms in the building.")
-    people: int | None = Field(None, ge=0, le=10_000, description="One per room, if left out.")
+    people: int | None = Field(
+        None,
+        ge=0,
+        le=10_000,
+        description="People inside. One per room, or 10 on a map, if left out.",
+    )
     lock: float = Field(0.8, ge=0, le=1, description="The chance that a door is locked.")
     cupboard_lock: float | None = Field(
         None, ge=0, le=1, description="The same for a cupboard; as for a door, if left out."
@@ -21,7 +38,21 @@ class WorldOptions(Strict):
     slip: float = Field(0.0, ge=0, le=1, description="The chance that a random action runs.")
     window: int = Field(7, ge=3, le=31, description="The side of the sensor's window, in cells.")
     max_steps: int | None = Field(
-        None, ge=1, description="The time limit; 250 per room and at least 1,000, if left out."
+        None,
+        ge=1,
+        description="The time limit. If left out: 250 per room and at least 1,000, or 10 per free "
+        "cell of a map.",
+    )
+    fire: bool = Field(False, description="Light a fire (rescue-gridworld 2).")
+    level: str | None = Field(None, description="A MiniGrid environment id.")
+    map: Path | None = Field(None, description="A Nav2 map's YAML file.")
+    cell_size: float = Field(0.5, ge=0.01, le=100, description="A map cell's side, in metres.")
+    robot_radius: float = Field(0.2, ge=0, le=100, description="The robot's radius, in metres.")
+    placement: Path | None = Field(
+        None, description="A file that places the start, the exit and people on the map."
+    )
+    world_config: Path | None = Field(
+        None, description="A YAML file of options for a world that another package adds."
     )
 
     @field_validator("window")
@@ -31,9 +62,25 @@ class WorldOptions(Strict):
             raise ValueError(f"should be odd, so that the agent is at its centre, not {window}")
         return window
 
+    @property
+    def name(self) -> str:
+        """The world that these options choose."""
+        return self.world or (
+            "floorplan" if self.map else "minigrid" if self.level else "gridworld"
+        )
+
+    def own(self, model: type[Model]) -> Model:
+        """A world's own options, from `world_config`. The model needs a default for each."""
+        return load(self.world_config, model) if self.world_config else model()
+
 
 class World(Protocol):
-    mission: str  # The mission to run if the user names none: a shipped name, or a file.
+    """A class that an entry point in the group `pbrms.worlds` names."""
+
+    mission: ClassVar[str]  # To run if the user names none: a shipped name, or a file.
+    uses: ClassVar[Collection[str]]  # The fields of WorldOptions that it reads, besides COMMON.
+
+    def __init__(self, options: WorldOptions) -> None: ...
 
     def reset(self, seed: int) -> tuple[Observation, Outcome]:
         """Starts the next episode at step 0. One seed always gives one episode."""
@@ -42,7 +89,32 @@ class World(Protocol):
         """Takes an action code of the world's vocabulary."""
 
 
-def make_world(options: WorldOptions) -> World:
-    from pbrms_ros.worlds.gridworld import Gridworld
+def world_names() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
 
-    return Gridworld(options)
+
+def world_class(options: WorldOptions) -> type[World]:
+    """Imports the chosen world, and refuses options that would have no effect on it."""
+    registered = entry_points(group=GROUP)
+    if options.name not in registered.names:
+        raise InputError(unknown("world", options.name, registered.names))
+    chosen: type[World] = registered[options.name].load()
+    for field, value in options:
+        if (
+            field not in (*COMMON, *chosen.uses)
+            and value != WorldOptions.model_fields[field].default
+        ):
+            raise InputError(
+                f"the world {options.name!r} has no use for the option {field!r}; "
+                f"it takes {', '.join(sorted([*chosen.uses, 'max_steps']))}"
+            )
+    return chosen
+
+
+def mission_of(options: WorldOptions) -> str:
+    """The chosen world's own mission, without building a level."""
+    return world_class(options).mission
+
+
+def make_world(options: WorldOptions) -> World:
+    return world_class(options)(options)
