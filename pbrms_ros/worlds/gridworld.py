@@ -21,9 +21,16 @@ class Gridworld:
     uses: ClassVar[Collection[str]] = ("rooms", "people", "lock", "cupboard_lock", "slip", "window")
 
     def __init__(self, options: WorldOptions) -> None:
+        self.env = self._make_env(options)
+        self._shape = self.env.height, self.env.width
+        self._draws = random.Random()
+        self._episode, self._step = -1, 0
+
+    def _make_env(self, options: WorldOptions) -> Any:
+        """Builds the simulator, and sets `people`."""
         self.people = options.rooms if options.people is None else options.people
         cupboard_lock = options.lock if options.cupboard_lock is None else options.cupboard_lock
-        self.env = rescue_gridworld.RescueGridworldEnv(
+        return rescue_gridworld.RescueGridworldEnv(
             num_rooms=options.rooms,
             num_people=self.people,
             door_lock_prob=options.lock,
@@ -32,9 +39,6 @@ class Gridworld:
             stochastic_transition_chance=options.slip,
             obs_window_size=options.window,
         )
-        self._shape = self.env.height, self.env.width
-        self._draws = random.Random()
-        self._episode, self._step = -1, 0
 
     def reset(self, seed: int) -> tuple[Observation, Outcome]:
         env = self.env
