@@ -94,4 +94,4 @@ class PolicyInput:
     crop: NDArray[np.float32]  # CHANNELS x size x size, around the agent, with its heading up.
     reward: float  # Equation 5, for the last action.
     completed: bool
-    bootstrap: NDArray[np.float32]  # The crop from here on the last step's surface.
+    bootstrap: NDArray[np.float32]  # The crop from here toward the last step's target.

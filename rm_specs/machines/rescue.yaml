@@ -2,7 +2,7 @@
 instances: per_thing
 
 nodes:
-  - {name: PERSON, peak: 5, sigma: 5}
+  - {name: PERSON, peak: 5, sigma: 5, when: visible}
   # Out of view: go to where they most probably are.
   - {name: FIND, peak: 5, sigma: 5, entry: false}
   - {name: GOAL}
