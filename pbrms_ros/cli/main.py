@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pbrms_ros.cli import check, play
+from pbrms_ros.cli import check, play, train
 from pbrms_ros.cli.options import spread_models
 from pbrms_ros.errors import InputError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 for name, command in {
     "run": play.run,
     "eval": play.evaluate,
+    "train": train.train,
     "check": check.check,
 }.items():
     app.command(name)(spread_models(command))

@@ -1,0 +1,1 @@
+"""The primitive DQNs: their networks, their weights on disk, and their training."""

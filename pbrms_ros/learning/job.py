@@ -1,0 +1,70 @@
+"""What a run was asked to do, and how far it has got. Both are kept in its checkpoint."""
+
+from pathlib import Path
+
+from pbrms_ros.learning.curriculum import Curriculum, load_curriculum
+from pbrms_ros.learning.evaluation import Score
+from pbrms_ros.machines.mission import Mission, load_mission
+from pbrms_ros.specs.documents import Strict
+from pbrms_ros.worlds.world import WorldOptions, make_world
+
+
+class Job(Strict):
+    mission: str  # A shipped name or an absolute path, so that a run resumes from any folder.
+    curriculum: Curriculum
+    world: WorldOptions
+    seed: int
+
+    def load_mission(self) -> Mission:
+        return self.curriculum.shape(load_mission(self.mission))
+
+
+def plan(world: WorldOptions, mission: str | None, curriculum: str | None, seed: int) -> Job:
+    mission = mission or make_world(world).mission
+    loaded = load_mission(mission)
+    if loaded.path == Path(mission).expanduser():
+        mission = str(loaded.path.resolve())
+    stages = load_curriculum(curriculum, loaded, world)
+    return Job(mission=mission, curriculum=stages, world=world, seed=seed)
+
+
+class NetworkReport(Strict):
+    transitions: int
+    updates: int
+    epsilon: float
+    loss: float | None
+
+
+class Report(Strict):
+    """One evaluation. Steps and seconds count from the start of the run."""
+
+    stage: int
+    steps: int
+    seconds: float
+    cpu_seconds: float
+    score: Score
+    networks: dict[str, NetworkReport]
+
+
+class Progress(Strict):
+    job: Job
+    command: str
+    stage: int = 0  # The one under way; past the last when the run is finished.
+    stage_start: int = 0  # The steps taken before it.
+    episodes: int = 0
+    best: Score | None = None  # In the stage that was evaluated last.
+    reports: tuple[Report, ...] = ()
+
+    @property
+    def finished(self) -> bool:
+        return self.stage == len(self.job.curriculum.stages)
+
+    def curves(self) -> list[tuple[str, list[tuple[int, float]]]]:
+        """Each stage that was reached: its title, and its success by steps into it."""
+        curves, start = [], 0
+        for index, stage in enumerate(self.job.curriculum.stages):
+            if reports := [report for report in self.reports if report.stage == index]:
+                points = [(report.steps - start, report.score.success) for report in reports]
+                curves.append((f"{index + 1}. {stage.name}", points))
+                start = reports[-1].steps
+        return curves

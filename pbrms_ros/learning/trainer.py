@@ -1,0 +1,184 @@
+"""Takes a Learner through a curriculum, in rounds of practice, evaluation and a checkpoint."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.learning.curriculum import Stage
+from pbrms_ros.learning.dqn_policy import DqnPolicy
+from pbrms_ros.learning.envs import TRAINING_SEEDS
+from pbrms_ros.learning.evaluation import Course
+from pbrms_ros.learning.job import Job, NetworkReport, Progress, Report
+from pbrms_ros.learning.learner import Learner, describe
+from pbrms_ros.learning.logs import write_logs
+from pbrms_ros.learning.run_folder import CHECKPOINT, CURVES, LOGS, RunFolder
+from pbrms_ros.learning.tensor_files import Arrays, nest, under
+from pbrms_ros.learning.weights import save_weights
+from pbrms_ros.messages import PolicyInput
+from pbrms_ros.storage import write_atomically
+from pbrms_ros.views.curves import draw_curves
+
+
+class Trainer:
+    def __init__(self, folder: RunFolder, progress: Progress, device: str = "cpu") -> None:
+        self.folder, self.progress, job = folder, progress, progress.job
+        self.mission, self.stages = job.load_mission(), job.curriculum.stages
+        self.manifest = describe(self.mission, job.curriculum.dqn, job.seed, progress.command)
+        self.learner = Learner(self.mission, self.manifest, job.curriculum.dqn, device)
+        self.best: Arrays = {}
+
+    @property
+    def stage_steps(self) -> int:
+        return self.learner.steps - self.progress.stage_start
+
+    def run(self) -> Iterator[Report | None]:
+        """Yields None after each episode and a Report after each evaluation. The caller may stop
+        at any of them, `save`, and go on later."""
+        job, course = self.progress.job, None
+        while not self.progress.finished:
+            stage = self.stages[self.progress.stage]
+            if course is None or course.stage is not stage:
+                course = Course(stage, self.mission, job.world)
+            started = time.perf_counter(), time.process_time()
+            while self.stage_steps < self._next_evaluation(stage):
+                self._practise(course)
+                yield None
+            report = self._evaluate(course, *started)
+            self.save()
+            yield report
+
+    def save(self) -> None:
+        self.folder.save(self.progress, nest("now", self.learner.state()) | nest("best", self.best))
+        self.publish()
+
+    def restore(self, arrays: Arrays) -> None:
+        try:
+            self.learner.restore(under("now", arrays))
+        except (KeyError, RuntimeError, ValueError):
+            path = self.folder.path / CHECKPOINT
+            raise InputError(f"{path}: no longer fits the mission {self.mission.path}") from None
+        self.best = under("best", arrays)
+
+    def publish(self) -> None:
+        """Writes all that follows from the checkpoint: the best weights, logs and plot."""
+        if self.best:
+            save_weights(self.folder.path, self.manifest, self.best)
+        write_logs(self.folder.path / LOGS, self.progress)
+        if self.progress.finished:
+            panels = [(title, [curve]) for title, curve in self.progress.curves()]
+            write_atomically(self.folder.path / CURVES, draw_curves(panels))
+
+    def summary(self) -> dict[str, Any]:
+        last, best = self.progress.reports[-1], self.progress.best
+        starts = self.learner.settings.learning_starts
+        return {
+            "weights": str(self.folder.path),
+            **dict(best or last.score),
+            "training_steps": last.steps,
+            "seconds": last.seconds,
+            "cpu_seconds": last.cpu_seconds,
+            "untrained": [
+                name for name, each in last.networks.items() if each.transitions < starts
+            ],
+        }
+
+    def _stage_reports(self) -> list[Report]:
+        return [each for each in self.progress.reports if each.stage == self.progress.stage]
+
+    def _next_evaluation(self, stage: Stage) -> int:
+        reports = self._stage_reports()
+        done = reports[-1].steps - self.progress.stage_start if reports else 0
+        return min(stage.steps, (done // stage.evaluate_every + 1) * stage.evaluate_every)
+
+    def _practise(self, course: Course) -> None:
+        stage, learner, episode = course.stage, self.learner, self.progress.episodes
+        settings = learner.settings
+        # Each episode has its own seed, so a checkpoint needs no generator's state.
+        learner.reseed([self.progress.job.seed, episode])
+        left = 1 - self.stage_steps / stage.steps if stage.anneal else 1
+        learner.tune(settings.learning_rate * left, stage.mix_tiles)
+        epsilon = stage.epsilon * (1 - self.stage_steps / settings.epsilon_steps)
+
+        def act(given: PolicyInput) -> int:
+            return learner.explore(given, epsilon)
+
+        course.play(episode, int(learner.rng.integers(*TRAINING_SEEDS)), act, learner.learn)
+        self._note(episodes=episode + 1)
+
+    def _evaluate(self, course: Course, wall: float, cpu: float) -> Report:
+        stage, progress, weights = course.stage, self.progress, self.learner.weights()
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise InputError(f"stage {stage.name!r}: the weights diverged; lower dqn.learning_rate")
+        score = course.score(DqnPolicy(self.manifest, weights, self.mission).act)
+        if not (self._stage_reports() and progress.best) or score.replaces(progress.best):
+            self.best = weights
+            self._note(best=score)
+        last = progress.reports[-1] if progress.reports else None
+        report = Report(
+            stage=progress.stage,
+            steps=self.learner.steps,
+            seconds=round(time.perf_counter() - wall + (last.seconds if last else 0), 2),
+            cpu_seconds=round(time.process_time() - cpu + (last.cpu_seconds if last else 0), 2),
+            score=score,
+            networks={
+                name: NetworkReport(
+                    transitions=each.steps,
+                    updates=each.updates,
+                    epsilon=each.epsilon,
+                    loss=each.loss,
+                )
+                for name, each in self.learner.agents.items()
+            },
+        )
+        self._note(reports=(*progress.reports, report))
+        if self.stage_steps >= stage.steps or self._passed(stage):
+            self._note(stage=progress.stage + 1, stage_start=self.learner.steps)
+        return report
+
+    def _passed(self, stage: Stage) -> bool:
+        if stage.stop_after is None:
+            return False
+        scores = [report.score for report in self._stage_reports()[-stage.stop_after :]]
+        passes = [each for each in scores if each.success >= stage.pass_mark and not each.stalls]
+        return len(passes) == stage.stop_after
+
+    def _note(self, **changes: Any) -> None:
+        self.progress = self.progress.model_copy(update=changes)
+
+
+@contextmanager
+def open_run(
+    out: Path,
+    job: Job | None,
+    command: str,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "cpu",
+) -> Iterator[Trainer]:
+    """Starts `job` in the folder, or resumes the run there, which must then be of the same job."""
+    if resume and overwrite:
+        raise InputError("choose one of --resume and --overwrite")
+    torch.set_num_threads(1)  # Networks this small are slower on several.
+    with closing(RunFolder(out)) as folder:
+        if job is None or (resume and folder.resumable):
+            progress, arrays = folder.load()
+            if changed := [key for key, value in job or () if value != getattr(progress.job, key)]:
+                raise InputError(
+                    f"{out}: this run was started with another {' and '.join(changed)}; "
+                    "to go on with it, give only --out and --resume"
+                )
+            trainer = Trainer(folder, progress, device)
+            trainer.restore(arrays)
+            trainer.publish()
+        else:
+            trainer = Trainer(folder, Progress(job=job, command=command), device)
+            folder.claim(overwrite)
+            trainer.save()
+        yield trainer

@@ -1,0 +1,79 @@
+"""A folder of trained weights: weights.safetensors, and manifest.json to say what they are."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.learning.tensor_files import Arrays, read_tensors, write_tensors
+from pbrms_ros.machines.mission import Mission, SurfaceSettings
+from pbrms_ros.specs.documents import Document, Strict, read
+from pbrms_ros.storage import write_atomically
+
+MANIFEST, WEIGHTS = "manifest.json", "weights.safetensors"
+SHARED = "all"  # The name of the network, where one serves every primitive.
+Widths = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=1024)], ...], Field(min_length=1, max_length=8)
+]
+
+
+class Manifest(Strict):
+    format: Literal[1]
+    mission: str
+    seed: int
+    command: str
+    versions: dict[str, str]
+    surface: SurfaceSettings
+    hidden: Widths
+    primitives: dict[str, tuple[str, ...]] = Field(description="Each one's action names.")
+    actions: dict[str, int] = Field(description="Each action's code in the world.")
+    single_dqn: bool = False
+
+    def network(self, primitive: str) -> tuple[str, tuple[str, ...]]:
+        """The name of the primitive's network, and the action of each of its outputs."""
+        if self.single_dqn:
+            return SHARED, tuple(self.actions)
+        return primitive, self.primitives[primitive]
+
+
+def save_weights(folder: Path, manifest: Manifest, arrays: Arrays) -> None:
+    """A run's manifest never changes, so a reader cannot meet one that is out of step."""
+    write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+    write_tensors(folder / WEIGHTS, arrays)
+
+
+def load_weights(folder: Path, mission: Mission) -> tuple[Manifest, Arrays]:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"{folder}: not a folder of weights, as it has no {MANIFEST}; "
+            "make one with 'pbrms train --out DIR'"
+        )
+    document = read(folder / MANIFEST)
+    manifest = document.validate(Manifest)
+    _check_fit(document, manifest, mission)
+    arrays, _ = read_tensors(folder / WEIGHTS)
+    for name, array in arrays.items():
+        if array.dtype != np.float32 or not np.isfinite(array).all():
+            raise InputError(f"{folder / WEIGHTS}: {name}: should hold finite float32 values")
+    return manifest, arrays
+
+
+def _check_fit(document: Document, manifest: Manifest, mission: Mission) -> None:
+    misfit = f"does not fit the mission {mission.name!r}, which"
+    for primitive, actions in mission.primitives.items():
+        if primitive not in manifest.primitives:
+            raise document.error(["primitives"], f"{misfit} needs the primitive {primitive!r}")
+        if sorted(actions) != sorted(manifest.primitives[primitive]):
+            cause = f"{misfit} gives it the actions {list(actions)}"
+            raise document.error(["primitives", primitive], cause)
+        for name in manifest.network(primitive)[1]:
+            action = mission.vocabulary.actions.get(name)
+            if action is None or action.code != manifest.actions.get(name):
+                has = f"gives it the code {action.code}" if action else "has no such action"
+                raise document.error(["actions", name], f"{misfit} {has}")
+    # The other settings change only the reward, which a trained network no longer needs.
+    for setting in ("kind", "crop", "power"):
+        if (wanted := getattr(mission.surface, setting)) != getattr(manifest.surface, setting):
+            raise document.error(["surface", setting], f"{misfit} has {wanted!r}")
