@@ -1,0 +1,106 @@
+"""Reads a map's YAML file and image as Nav2's map server does (nav2_map_server/map_io.cpp)."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, UnidentifiedImageError
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from pbrms_ros.specs.documents import Strict, read
+
+FREE, OCCUPIED, NO_INFORMATION = 0, 100, -1
+MAX_PIXELS = 40_000_000
+_FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # Pillow counts PGM as PPM.
+
+Mode = Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda v: str(v).lower())]
+
+
+class MapSpec(Strict):
+    """A Nav2 map. Other keys are ignored, as Nav2 ignores them."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    image: str = Field(min_length=1, description="The image, from this file's folder.")
+    resolution: float = Field(gt=0, description="Metres per pixel.")
+    origin: tuple[float, ...] = Field(
+        min_length=3, max_length=3, description="x, y and yaw of the image's lower left corner."
+    )
+    negate: bool | int = Field(description="Whether white means occupied.")
+    occupied_thresh: float = Field(ge=0, le=1)
+    free_thresh: float = Field(ge=0, le=1)
+    mode: Mode = "trinary"
+
+
+@dataclass(frozen=True)
+class OccupancyMap:
+    """`values` are those of a nav_msgs/OccupancyGrid, with row 0 at the top as in the image."""
+
+    path: Path
+    spec: MapSpec
+    values: NDArray[np.int8]
+
+    @property
+    def free(self) -> NDArray[np.bool_]:
+        """Only raw mode leaves the threshold still to be applied."""
+        highest = OCCUPIED * self.spec.free_thresh if self.spec.mode == "raw" else FREE
+        return (self.values >= FREE) & (self.values <= highest)
+
+
+def load_map(path: str | Path) -> OccupancyMap:
+    document = read(path)
+    spec = document.validate(MapSpec)
+    image = document.path.parent / spec.image
+    try:
+        grey, opaque = _read_image(image)
+    except UnidentifiedImageError:
+        raise document.error(["image"], f"{image} is not a PGM, PNG, BMP or JPEG image") from None
+    except (OSError, ValueError, SyntaxError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise document.error(["image"], f"cannot read {image}: {cause}") from None
+    values = _occupancy_by_shade(spec)[grey]
+    if spec.mode != "raw":
+        values[~opaque] = NO_INFORMATION
+    return OccupancyMap(document.path, spec, values)
+
+
+def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """The shade of each pixel, and whether it is opaque. The size is checked before decoding."""
+    too_large = ValueError(f"it has more than the limit of {MAX_PIXELS:,} pixels")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            image = Image.open(path, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    with image:
+        if image.width * image.height > MAX_PIXELS:
+            raise too_large
+        if image.has_transparency_data and not image.mode.startswith("I"):
+            both = np.asarray(image.convert("RGBA").convert("LA"))
+            return both[..., 0], both[..., 1] == 255
+        if image.mode.startswith("I"):  # 16 bits, which Pillow would clip rather than scale.
+            grey = ((np.asarray(image, np.int32) + 128) // 257).astype(np.uint8)
+        else:
+            grey = np.asarray(image.convert("L"))
+        return grey, np.ones(grey.shape, np.bool_)
+
+
+def _occupancy_by_shade(spec: MapSpec) -> NDArray[np.int8]:
+    shades = np.arange(256)
+    if spec.mode == "raw":
+        return np.where(shades <= OCCUPIED, shades, NO_INFORMATION).astype(np.int8)
+    # Nav2 computes in single precision, which decides a shade that lies on a threshold.
+    light = shades.astype(np.float32) / np.float32(255)
+    occupancy = light if spec.negate else np.float32(1) - light
+    low, high = np.float32(spec.free_thresh), np.float32(spec.occupied_thresh)
+    values = np.full(256, NO_INFORMATION, np.int8)
+    if spec.mode == "scale":
+        between = (low < occupancy) & (occupancy < high)
+        values[between] = np.floor((occupancy[between] - low) / (high - low) * OCCUPIED + 0.5)
+    values[occupancy >= high] = OCCUPIED
+    values[occupancy <= low] = FREE
+    return values

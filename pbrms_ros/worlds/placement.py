@@ -1,0 +1,121 @@
+"""Places the start, the exit and the people on a floor: as a file lists them, or by the seed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from scipy import ndimage
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.messages import Cell
+from pbrms_ros.specs.documents import Place, Strict, read
+from pbrms_ros.worlds.floor import Floor
+
+DEFAULT_PEOPLE = 10
+
+Metres = Annotated[float, Field(ge=-1e9, le=1e9)]
+Point = Annotated[tuple[Metres, ...], Field(min_length=2, max_length=2)]
+
+
+class PlacementSpec(Strict):
+    """Points are [x, y], in metres in the map's frame. The seed places what is left out."""
+
+    start: Point | None = None
+    exit: Point | None = None
+    people: tuple[Point, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One level. Every free cell can be reached from the start without crossing the exit."""
+
+    free: NDArray[np.bool_]
+    start: Cell
+    exit: Cell
+    people: tuple[Cell, ...]
+
+
+class Placer:
+    def __init__(self, floor: Floor, people: int | None, file: Path | None = None) -> None:
+        self.floor, self.free = floor, floor.free
+        self._document = None if file is None else read(file)
+        spec = self._document.validate(PlacementSpec) if self._document else PlacementSpec()
+        listed = len(spec.people or ())
+        default = DEFAULT_PEOPLE if spec.people is None else listed
+        self.people = default if people is None else people
+        if self.people < listed:
+            raise self._error(["people"], f"lists {listed} people, but {people} were asked for")
+
+        points: dict[tuple[str | int, ...], tuple[float, ...] | None] = {
+            ("start",): spec.start,
+            **{("people", index): point for index, point in enumerate(spec.people or ())},
+            ("exit",): spec.exit,
+        }
+        self._owners: dict[Cell, Place] = {}
+        cells = {place: self._claim(place, point) for place, point in points.items() if point}
+        self._start, self._exit = cells.get(("start",)), cells.get(("exit",))
+        self._listed = [cells["people", index] for index in range(listed)]
+        self.free = self._region()
+        for cell, place in self._owners.items():
+            if not self.free[cell]:
+                raise self._error(
+                    place,
+                    "the robot cannot get there from the first point listed: a wall, a gap too "
+                    "tight or the exit is in the way",
+                )
+
+    def layout(self, rng: np.random.Generator) -> Layout:
+        """Needs a free cell for each person, the start and the exit."""
+        vacant = self.free.copy()
+        for cell in self._owners:
+            vacant[cell] = False
+        way_out = self._exit or self._draw_exit(vacant, rng)
+        vacant[way_out] = False
+        wanted = self.people - len(self._listed) + (self._start is None)
+        drawn = [(int(r), int(c)) for r, c in rng.choice(np.argwhere(vacant), wanted, False)]
+        start = self._start or drawn.pop()
+        return Layout(self.free, start, way_out, (*self._listed, *drawn))
+
+    def _claim(self, place: Place, point: tuple[float, ...]) -> Cell:
+        frame, (height, width) = self.floor.frame, self.free.shape
+        cell = frame.cell(*point)
+        if not (0 <= cell[0] < height and 0 <= cell[1] < width and self.free[cell]):
+            cause, free = f"the robot does not fit at {list(point)}", np.argwhere(self.free)
+            if free.size:
+                x, y = frame.point(*free[np.hypot(*(free - cell).T).argmin()])
+                cause += f"; the nearest free cell is at [{x:.2f}, {y:.2f}]"
+            raise self._error(place, cause)
+        if (owner := self._owners.setdefault(cell, place)) != place:
+            raise self._error(place, f"shares a cell with {' '.join(map(str, owner))}")
+        return cell
+
+    def _region(self) -> NDArray[np.bool_]:
+        """The connected ground of the first point listed, or else the largest, with the exit."""
+        ground, beside_exit = self.free.copy(), np.zeros_like(self.free)
+        if self._exit:
+            ground[self._exit], beside_exit[self._exit] = False, True
+            beside_exit = ndimage.binary_dilation(beside_exit)
+        labels, _ = ndimage.label(ground)
+        sizes = np.bincount(labels[ground], minlength=1)
+        if self._exit:
+            sizes *= np.isin(np.arange(len(sizes)), labels[beside_exit])
+        anchor = self._start or next(iter(self._listed), None)
+        region = ground & (labels == (labels[anchor] if anchor else sizes.argmax()))
+        if self._exit:
+            region[self._exit] = (region & beside_exit).any()
+        return region
+
+    def _draw_exit(self, vacant: NDArray[np.bool_], rng: np.random.Generator) -> Cell:
+        """A cell by a wall that cuts nothing off, since stepping on it ends the episode."""
+        for row, column in rng.permutation(np.argwhere(vacant > ndimage.binary_erosion(self.free))):
+            rest = self.free.copy()
+            rest[row, column] = False
+            if ndimage.label(rest)[1] == 1:
+                return int(row), int(column)
+        raise self._error(["exit"], "wherever it stood, it would cut someone off; list it")
+
+    def _error(self, place: Place, cause: str) -> InputError:
+        return self._document.error(place, cause) if self._document else InputError(cause)
