@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from pbrms_ros.agent import Agent
+from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import Observation, Outcome
 from pbrms_ros.worlds.world import World
 
@@ -23,6 +24,19 @@ class Episode:
     expected_left: float
     stalls: int
 
+    @classmethod
+    def of(cls, seed: int, steps: int, outcome: Outcome, controller: Controller) -> "Episode":
+        return cls(
+            seed,
+            outcome.success,
+            outcome.terminated,
+            outcome.rescued,
+            outcome.people,
+            steps,
+            round(controller.belief.expected, 5),
+            controller.progress.stalls,
+        )
+
 
 def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()) -> Episode:
     """Each watcher is called once the agent has taken in a step, the last one too."""
@@ -35,16 +49,7 @@ def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()
         if outcome.ended:
             break
         seen, outcome = world.step(action)
-    return Episode(
-        seed,
-        outcome.success,
-        outcome.terminated,
-        outcome.rescued,
-        outcome.people,
-        seen.step,
-        round(agent.expected_left, 5),
-        agent.controller.progress.stalls,
-    )
+    return Episode.of(seed, seen.step, outcome, agent.controller)
 
 
 def total(episodes: Sequence[Episode]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pbrms_ros.cli import check, play, train
+from pbrms_ros.cli import bringup, check, play, train
 from pbrms_ros.cli.options import spread_models
 from pbrms_ros.errors import InputError
 
@@ -19,9 +19,13 @@ for name, command in {
     "run": play.run,
     "eval": play.evaluate,
     "train": train.train,
+    "bringup": bringup.bringup,
+    "parameters": bringup.parameters,
     "check": check.check,
 }.items():
     app.command(name)(spread_models(command))
+_ROS_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command(context_settings=_ROS_ARGUMENTS)(bringup.node)
 
 
 def main() -> None:

@@ -1,0 +1,113 @@
+"""Starts world, controller, surface and policy as four processes.
+
+`ros2` may run on another interpreter than pbrms does, so this file asks the `pbrms` command about
+parameters instead of importing the package.
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import Action, LaunchContext, LaunchDescription
+
+CONFIG = Path(get_package_share_directory("pbrms")) / "config"
+BAD_INPUT = 2  # The exit status of a node that was given something wrong.
+WATCHING = {"step_rate": "10", "keep_alive": "true"}  # The defaults with rviz.
+
+
+def ask_pbrms(*arguments: str) -> dict[str, Any]:
+    path = os.pathsep.join([f"{get_package_prefix('pbrms')}/bin", *os.get_exec_path()])
+    command = ["pbrms", "parameters", "--json", *arguments]
+    done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    if done.returncode > 0 and done.returncode != 130:
+        raise RuntimeError(done.stderr.strip())
+    return json.loads(done.stdout.splitlines()[-1]) if done.returncode == 0 else {}
+
+
+def on_stage_exit(event: ProcessExited, context: LaunchContext) -> None:
+    if event.returncode == BAD_INPUT and not context.is_shutdown:
+        raise RuntimeError(f"{event.process_name} refused its input; its message is above")
+
+
+def on_world_exit(event: ProcessExited, context: LaunchContext) -> Action | None:
+    if context.is_shutdown:
+        return None
+    if event.returncode:
+        raise RuntimeError(f"{event.process_name} failed; its message is above")
+    return Shutdown(reason="the last episode has ended")
+
+
+def start(context: LaunchContext, names: list[str]) -> list[Action]:
+    given = context.launch_configurations
+    use_rviz, record = given["use_rviz"].lower() == "true", given["record"].lower() == "true"
+    settings = (WATCHING if use_rviz else {}) | {name: given[name] for name in names if given[name]}
+    if record:
+        settings["wait_for"] = settings.get("wait_for", "") + ",recorder"
+    file = str(Path(given["params_file"]).expanduser())
+    values = ask_pbrms("--file", file, *(f"{name}:={text}" for name, text in settings.items()))
+    values = {name: ParameterValue(it, value_type=type(it)) for name, it in values.items()}
+    clock = {"use_sim_time": given["use_sim_time"].lower() == "true"}
+
+    def node(name: str, **options: Any) -> Node:
+        return Node(
+            package="pbrms",
+            executable=name,
+            namespace=given["namespace"],
+            parameters=[file, values | clock],
+            ros_arguments=["--log-level", given["log_level"]],
+            output="screen",
+            **options,
+        )
+
+    nodes = [node("world", on_exit=on_world_exit)]
+    for stage in ("controller", "surface", "policy"):
+        nodes.append(node(stage, respawn=True, respawn_delay=0.2, on_exit=on_stage_exit))
+    if record:
+        nodes.append(node("recorder", on_exit=on_stage_exit))
+    if use_rviz:
+        nodes.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                namespace=given["namespace"],
+                arguments=["-d", str(CONFIG / "bringup.rviz")],
+                parameters=[clock],
+            )
+        )
+    return nodes
+
+
+def generate_launch_description() -> LaunchDescription:
+    def flag(name: str, description: str) -> DeclareLaunchArgument:
+        choices = ["true", "false", "True", "False"]
+        return DeclareLaunchArgument(
+            name, default_value="false", description=description, choices=choices
+        )
+
+    texts = {
+        "namespace": ("", "The namespace of the nodes and their topics."),
+        "params_file": (str(CONFIG / "bringup.yaml"), "The nodes' parameter file."),
+        "log_level": ("info", "debug, info, warn, error or fatal."),
+    }
+    parameters = ask_pbrms()
+    texts |= {name: ("", description) for name, description in parameters.items()}
+    return LaunchDescription(
+        [
+            flag("use_rviz", "Open rviz2, take 10 steps a second, and stay up at the end."),
+            flag("record", "Write an MCAP bag, for `pbrms replay`."),
+            flag("use_sim_time", "Stamp messages by /clock."),
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=description)
+                for name, (default, description) in texts.items()
+            ),
+            OpaqueFunction(function=start, args=[list(parameters)]),
+        ]
+    )

@@ -1,0 +1,68 @@
+"""`pbrms bringup` and `pbrms node`: the ROS 2 nodes, without the `ros2` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.nodes.process import catch_signals, node_class, ros, spin
+from pbrms_ros.worlds.world import WorldOptions
+
+
+def bringup(
+    world: WorldOptions,
+    agent: AgentOptions,
+    seed: Seed = 0,
+    episodes: Episodes = 1,
+    rate: Annotated[float, typer.Option(min=0, help="Steps per second; 0 for no limit.")] = 0,
+    namespace: Annotated[str, typer.Option(help="The graph's ROS namespace.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Play episodes through the four ROS 2 nodes, in one process."""
+    catch_signals()
+    from pbrms_ros.episodes import total
+    from pbrms_ros.nodes.parameters import for_graph
+
+    given = dict(world) | agent.model_dump(mode="json")
+    values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
+    with ros():
+        from pbrms_ros.nodes.together import play_together
+
+        played = play_together(values, namespace)
+    if played:
+        print_result(total(played), as_json)
+
+
+def node(
+    name: Annotated[str, typer.Argument(help="world, controller, surface, policy...")],
+) -> None:
+    """Run one ROS 2 node. ROS's own arguments follow, as in `--ros-args -p rooms:=4`."""
+    catch_signals()
+    kind = node_class(name)
+    with ros(sys.argv):
+        spin([kind()])
+
+
+def parameters(
+    settings: Annotated[list[str] | None, typer.Argument(help="As in rooms:=4.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A ROS parameter file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the nodes' parameters, or check some values of them."""
+    from pbrms_ros.nodes.parameters import GraphParameters, for_graph
+
+    if not settings and not file:
+        fields = GraphParameters.model_fields.items()
+        result = {
+            name: f"{it.description}" + ("" if it.default is None else f" Default: {it.default}.")
+            for name, it in sorted(fields)
+        }
+    else:
+        given = dict(setting.partition(":=")[::2] for setting in settings or ())
+        result = for_graph(given, file)
+    if as_json:
+        print_result(result, as_json)
+    else:
+        print("\n".join(f"{name}: {value}" for name, value in result.items()))

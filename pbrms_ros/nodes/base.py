@@ -1,0 +1,218 @@
+"""What every node has: a life cycle, checked parameters, guarded inputs and diagnostics."""
+
+import time
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
+
+from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile
+from rclpy.timer import Timer
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.conversions import Malformed
+from pbrms_ros.nodes.declaring import declare
+from pbrms_ros.nodes.health import ERROR, OK, WARN, Health, status
+from pbrms_ros.nodes.parameters import NodeParameters
+from pbrms_ros.specs.documents import override
+
+TICK = 0.1  # Seconds.
+MAP_FRAME = "map"
+
+Settings = TypeVar("Settings", bound=NodeParameters)
+
+
+class Refused(Exception):
+    """A service cannot do what was asked just now."""
+
+
+class ManagedNode(LifecycleNode, Generic[Settings]):
+    """Subclasses make their topics in `__init__`, and override the hooks that they need."""
+
+    LIVE: ClassVar[set[str]] = set()  # Parameters that may change once it is configured.
+
+    def __init__(self, name: str, model: type[Settings], **options: Any) -> None:
+        super().__init__(name, **options)
+        self.settings: Settings = declare(self, model)
+        self.add_on_set_parameters_callback(self._check_parameters)
+        self.add_post_set_parameters_callback(self._adopt_parameters)
+        self.health = Health()
+        self.configured = self.active = False
+        self.finished = False  # Set it to end the process.
+        self._failure: Exception | None = None
+        self._level: bytes | None = None
+        # Watchdogs must run when simulated time stands still.
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.every(TICK, self._tick)
+        service = self._service_change_state
+        service.callback = _refusing_bad_transitions(service.callback)
+
+    def configure(self) -> None:
+        """Loads what the parameters name. May raise InputError."""
+
+    def activate(self) -> None:
+        """Called on becoming active."""
+
+    def deactivate(self) -> None:
+        """Called on ceasing to be active, at shutdown too."""
+
+    def cleanup(self) -> None:
+        """Undoes `configure`, at shutdown too."""
+
+    def tick(self) -> None:
+        """Called ten times a second while active."""
+
+    def retuned(self, names: set[str]) -> None:
+        """Called when LIVE parameters were set. `settings` has the new values."""
+
+    def condition(self) -> tuple[bytes, str]:
+        """The level and message for /diagnostics while active."""
+        return OK, "running"
+
+    def header(self) -> Header:
+        return Header(stamp=self.get_clock().now().to_msg(), frame_id=MAP_FRAME)
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
+        return self.create_timer(seconds, callback, clock=self._steady)
+
+    def listen(
+        self, topic: topics.Topic, take: Callable[[Any], None], qos: QoSProfile = topics.PROMPT
+    ) -> None:
+        """`take` runs only while active. If it raises Malformed, that is counted."""
+
+        def guarded(message: Any) -> None:
+            if self.active:
+                try:
+                    take(message)
+                except Malformed as error:
+                    self.health.dropped["malformed"] += 1
+                    self.complain(f"dropped a malformed {topic.name}: {error}")
+
+        self.create_subscription(topic.type, topic.name, guarded, qos)
+
+    def serve(self, name: str, act: Callable[[], str]) -> None:
+        """Offers the Trigger service ~/name. `act` returns a message, or raises Refused."""
+
+        def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+            try:
+                if not self.active:
+                    raise Refused("the node is not active")
+                response.success, response.message = True, act()
+            except Refused as error:
+                response.message = str(error)
+            return response
+
+        self.create_service(Trigger, f"~/{name}", answer)
+
+    def complain(self, trouble: str) -> None:
+        """Logs a trouble, and shows it on /diagnostics for a while."""
+        if trouble != self.health.complaint:
+            self.get_logger().warning(trouble)
+        self.health.complain(trouble)
+
+    def start(self) -> None:
+        if self.settings.autostart:
+            for transition in (self.trigger_configure, self.trigger_activate):
+                transition()
+                if self._failure:
+                    raise self._failure
+
+    def stop(self) -> None:
+        if self.active:
+            self.active = False
+            self.deactivate()
+        if self.configured:
+            self.configured = False
+            self.cleanup()
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        result = self._attempt(self.configure)
+        self.configured = not self._failure
+        return result
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.active = True
+        result = self._attempt(self.activate)
+        self.active = not self._failure
+        return result
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.active = False
+        return self._attempt(self.deactivate)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self.stop)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._attempt(self.stop)
+
+    def _attempt(self, hook: Callable[[], None]) -> TransitionCallbackReturn:
+        """rclpy would swallow the hook's exception without a word."""
+        self._failure = None
+        try:
+            hook()
+        except Exception as error:
+            self._failure = error
+            if self.executor:  # Before that, `start` raises it.
+                self.get_logger().error(str(error))
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def _with(self, parameters: list[Parameter]) -> Settings:
+        model = type(self.settings)
+        changes = {each.name: each.value for each in parameters if each.name in model.model_fields}
+        return override(model(), **dict(self.settings) | changes)
+
+    def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            wanted = self._with(parameters)
+        except InputError as error:
+            return SetParametersResult(reason=str(error))
+        for name, value in wanted:
+            if self.configured and name not in self.LIVE and value != getattr(self.settings, name):
+                return SetParametersResult(reason=f"{name}: can change only while unconfigured")
+        return SetParametersResult(successful=True)
+
+    def _adopt_parameters(self, parameters: list[Parameter]) -> None:
+        self.settings = self._with(parameters)
+        if self.configured and (names := {each.name for each in parameters} & self.LIVE):
+            self.retuned(names)
+
+    def _tick(self) -> None:
+        if self.active:
+            self.tick()
+            level, message = self.condition()
+            if level == OK and self.health.complaint:
+                level, message = WARN, self.health.complaint
+        elif self._failure:
+            level, message = ERROR, str(self._failure)
+        else:
+            level, message = WARN, "inactive" if self.configured else "unconfigured"
+        if level != self._level or time.monotonic() > self.health.since + 1 - TICK / 2:
+            if level == ERROR != self._level and self.active:
+                self.get_logger().error(message)
+            self._level = level
+            mine = status(self.get_fully_qualified_name(), level, message, self.health.figures())
+            mine.hardware_id = self.get_namespace()
+            self._diagnostics.publish(DiagnosticArray(header=self.header(), status=[mine]))
+
+
+def _refusing_bad_transitions(change: Callable[..., Any]) -> Callable[..., Any]:
+    """In rclpy, asking for a transition that the state does not have kills the node."""
+
+    def answer(request: ChangeState.Request, response: ChangeState.Response) -> Any:
+        try:
+            return change(request, response)
+        except rclpy_implementation.RCLError:
+            return response
+
+    return answer

@@ -1,0 +1,114 @@
+"""The `controller` node: belief and controller, with a journal to survive a restart."""
+
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import JointState, PointCloud2
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.machines.mission import Limits
+from pbrms_ros.messages import UNKNOWN, Observation
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.conversions import Malformed, Resync, from_observation, from_values, to_values
+from pbrms_ros.nodes.durable import DurableController
+from pbrms_ros.nodes.parameters import ControllerParameters
+from pbrms_ros.nodes.stage import StageNode
+from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.specs.documents import override
+
+RESYNC_PAUSE = 1.0  # Seconds. A large map takes a while to arrive.
+
+
+class ControllerNode(StageNode[ControllerParameters]):
+    LIVE: ClassVar[set[str]] = {"risk", "step_budget", "picture_rate", "world_timeout"}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("controller", ControllerParameters, topics.CONTEXT, **options)
+        self._orders = self.create_publisher(*topics.ORDERS)
+        self._whole_maps = self.create_publisher(*topics.WHOLE_MAP)
+        self.listen(topics.OBSERVATION, self._on_observation)
+        self.listen(topics.RESYNC, self._on_resync)
+        self.serve("abort", self.abort)
+
+    def configure(self) -> None:
+        super().configure()
+        self.durable = DurableController(self.mission, self._journal_path(), self.complain)
+        self.controller = self.durable.controller
+        self.durable.order(limits=self._limits())
+        self._known_tiles = self.mission.vocabulary.table(
+            dict.fromkeys(self.mission.vocabulary.tiles, 1)
+        )
+        self._announced: Any = None
+        self._resynced = -RESYNC_PAUSE
+        self._retuned = False
+
+    def cleanup(self) -> None:
+        self.durable.journal.close()
+
+    def retuned(self, names: set[str]) -> None:
+        if names & {"risk", "step_budget"}:
+            self._retuned = True
+            self.durable.order(limits=self._limits())
+
+    def abort(self) -> str:
+        self.durable.order(aborted=True)
+        self.get_logger().info("aborted: heading for the exit")
+        return "heading for the exit"
+
+    def _limits(self) -> Limits:
+        settings = self.settings
+        return override(self.mission.limits, risk=settings.risk, step_budget=settings.step_budget)
+
+    def _journal_path(self) -> Path:
+        home = Path(os.environ.get("ROS_HOME") or "~/.ros") / "pbrms"
+        name = self.get_fully_qualified_name().replace("/", ".")
+        folder = Path(self.settings.state_dir or home).expanduser()
+        return folder / f"domain-{self.context.get_domain_id()}{name}.journal"
+
+    def _on_observation(self, cloud: PointCloud2) -> None:
+        seen, final = from_observation(cloud)
+        turn, tiles = Turn(seen.episode, seen.step), seen.cells[:, 2]
+        if (tiles >> 8).any() or not self._known_tiles.take(tiles).all():
+            raise Malformed(f"a tile that the mission {self.mission.name!r} does not have")
+        if self.turn is None and self.judge(turn) != "early":
+            self._recover(turn)
+        self.take(turn, lambda: self._step(seen, final, cloud))
+
+    def _recover(self, turn: Turn) -> None:
+        limits = self.controller.limits
+        self.durable.recover(turn.episode)
+        if not (last := self.durable.context):
+            return
+        self.turn = Turn(last.episode, last.step)
+        self.answer = self.codec.to_context(last, self.header())
+        self.get_logger().info(f"recovered the episode up to step {last.step}")
+        limits = limits if self._retuned else self.controller.limits
+        self.set_parameters_atomically([Parameter(name, value=value) for name, value in limits])
+
+    def _step(self, seen: Observation, final: bool, cloud: PointCloud2) -> PointCloud2:
+        if seen.step and self.controller.episode != seen.episode:
+            self.complain(f"joined at step {seen.step} with no journal, so the map starts empty")
+        try:
+            context = self.durable.step(seen, cloud)
+        except InputError as error:
+            raise Malformed(str(error)) from None
+        header = self.header()
+        if self._announced != (orders := (seen.episode, self.durable.orders)):
+            self._announced = orders
+            self._orders.publish(to_values(Turn(seen.episode, seen.step), orders[1], header))
+        return self.codec.to_context(context, header)
+
+    def _on_resync(self, message: JointState) -> None:
+        turn, _ = from_values(message, Resync)
+        context = self.durable.context
+        if context and turn == self.turn and time.monotonic() > self._resynced + RESYNC_PAUSE:
+            grid = self.controller.belief.grid
+            known = grid.listing(np.flatnonzero(grid.tiles != UNKNOWN))
+            whole = replace(context, changes=known)
+            self._whole_maps.publish(self.codec.to_context(whole, self.header()))
+            self._resynced = time.monotonic()

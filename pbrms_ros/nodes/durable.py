@@ -1,0 +1,91 @@
+"""A controller whose every input is journalled, so that a new process can take over from it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import JointState, PointCloud2
+from std_msgs.msg import Header
+
+from pbrms_ros.control.controller import Controller
+from pbrms_ros.errors import InputError
+from pbrms_ros.machines.mission import Limits, Mission
+from pbrms_ros.messages import Context, Observation
+from pbrms_ros.nodes.conversions import Orders, from_observation, from_values, to_values
+from pbrms_ros.nodes.journal import Entry, Journal
+from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.specs.documents import override
+
+SNAPSHOT_EVERY = 5000  # Steps. A snapshot's cost grows with the map; replaying these takes 1 s.
+
+
+def obey(controller: Controller, orders: Orders) -> None:
+    controller.aborted = orders.aborted
+    controller.limits = override(Limits(), risk=orders.risk, step_budget=orders.step_budget or None)
+
+
+class DurableController:
+    """The episode goes on if the journal cannot be written or read. `complain` is told."""
+
+    def __init__(self, mission: Mission, path: Path, complain: Callable[[str], None]) -> None:
+        self.controller, self.journal = Controller(mission), Journal(path)
+        self.context: Context | None = None
+        self._complain = complain
+
+    @property
+    def orders(self) -> Orders:
+        limits = self.controller.limits
+        return Orders(self.controller.aborted, limits.risk, limits.step_budget or 0)
+
+    def order(self, *, aborted: bool = False, limits: Limits | None = None) -> None:
+        self.controller.aborted |= aborted
+        self.controller.limits = limits or self.controller.limits
+        with self._writing():
+            self._note_orders()
+
+    def step(self, seen: Observation, cloud: PointCloud2) -> Context:
+        """`cloud` is the message that `seen` came in."""
+        controller, journal = self.controller, self.journal
+        begins = controller.episode != seen.episode
+        if not begins and journal.length >= SNAPSHOT_EVERY:
+            with self._writing():
+                journal.begin(seen.episode, controller.save())
+        self.context = controller.step(seen)
+        with self._writing():
+            if begins:
+                journal.begin(seen.episode)
+                self._note_orders()
+            journal.append(Entry.OBSERVATION, serialize_message(cloud))
+        return self.context
+
+    def recover(self, episode: int) -> None:
+        """Replays the journal, if it is of this episode. That sets `context`."""
+        controller, before = self.controller, self.orders
+        try:
+            for kind, content in self.journal.resume(episode):
+                if kind == Entry.SNAPSHOT:
+                    controller.restore(content)
+                elif kind == Entry.ORDERS:
+                    message = deserialize_message(content, JointState)
+                    obey(controller, from_values(message, Orders)[1])
+                else:
+                    seen, _ = from_observation(deserialize_message(content, PointCloud2))
+                    self.context = controller.step(seen)
+        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            self._complain(f"{self.journal.path}: cannot be used: {error}")
+            self.context = None
+            controller.reset()
+            obey(controller, before)
+        self.order(aborted=before.aborted)
+
+    def _note_orders(self) -> None:
+        message = to_values(Turn(0, 0), self.orders, Header())
+        self.journal.append(Entry.ORDERS, serialize_message(message))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, InputError) as error:
+            self._complain(f"no journal, so a restart would lose the map: {error}")

@@ -1,0 +1,113 @@
+"""The nodes' parameters. Each field is also a launch argument. This needs no ROS."""
+
+from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from pbrms_ros.errors import InputError, unknown
+from pbrms_ros.specs.documents import Document, Place, Strict, override, read
+from pbrms_ros.worlds.world import WorldOptions, mission_of
+
+
+class NodeParameters(Strict):
+    autostart: bool = Field(True, description="Configure and activate without being asked.")
+
+
+class RunParameters(NodeParameters):
+    """Those of any world, simulated or real."""
+
+    seed: int = Field(0, ge=0, le=2**31 - 1, description="The first episode's seed.")
+    episodes: int = Field(1, ge=0, description="Episodes on consecutive seeds; 0 for no end.")
+    step_rate: float = Field(0.0, ge=0, description="Steps per second at most; 0 for no limit.")
+    paused: bool = Field(False, description="Start paused.")
+    keep_alive: bool = Field(False, description="Stay up after the last episode.")
+    wait_for: str | None = Field(
+        None, description="Nodes that must listen to `outcome` before the first step, by commas."
+    )
+
+
+class WorldParameters(WorldOptions, RunParameters):
+    def world_options(self) -> WorldOptions:
+        return WorldOptions(**{name: getattr(self, name) for name in WorldOptions.model_fields})
+
+
+class StageParameters(NodeParameters):
+    mission: str = Field("rescue", description="A mission file, or a shipped mission's name.")
+    world_timeout: float = Field(
+        0.5, ge=0.2, le=60, description="Seconds of silence after which the world counts as lost."
+    )
+
+
+class PictureParameters(StageParameters):
+    picture_rate: float = Field(5.0, gt=0, le=10, description="Pictures per second at most.")
+
+
+class ControllerParameters(PictureParameters):
+    risk: float | None = Field(
+        None, gt=0, description="Leave when fewer people than this are expected to remain."
+    )
+    step_budget: int | None = Field(None, ge=1, description="Be out within this many steps.")
+    state_dir: str | None = Field(
+        None, description="The folder for the journal; $ROS_HOME/pbrms, if left out."
+    )
+
+
+class PolicyParameters(StageParameters):
+    policy: Literal["dqn", "greedy"] = Field("dqn", description="dqn, or the scripted greedy.")
+    policies: str | None = Field(
+        None, description="A folder of trained weights. The mission's own, if left out."
+    )
+
+
+class RecorderParameters(NodeParameters):
+    bag: str | None = Field(None, description="A new folder; pbrms-DATE-TIME, if left out.")
+
+
+class GraphParameters(WorldParameters, ControllerParameters, PolicyParameters, RecorderParameters):
+    pass
+
+
+def for_graph(given: Mapping[str, Any], file: Path | None = None) -> dict[str, Any]:
+    """Checks the given values and the file's. Returns the given ones with their proper types,
+    and what one node's parameters imply for another's."""
+    given = {name: value for name, value in given.items() if value is not None}
+    filed = _read(file) if file else {}
+    checked = override(GraphParameters(), **filed | given)
+    values = checked.model_dump(mode="json")
+    implied = {"mission": mission_of(checked.world_options()), "max_steps": checked.step_budget}
+    implied = {name: value for name, value in implied.items() if value and name not in filed}
+    return implied | {name: values[name] for name in given}
+
+
+def misspelt(name: str, known: Collection[str]) -> str | None:
+    """A parameter file is shared with other nodes, so only a near miss is surely a mistake."""
+    near = name not in known and get_close_matches(name, known, cutoff=0.8)
+    return unknown("parameter", name, known) if near else None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    document, values, known = read(file), {}, GraphParameters.model_fields
+    for place, section in _sections(document, (), document.data):
+        for name, value in section.items():
+            if cause := misspelt(str(name), known):
+                raise document.error([*place, name], cause)
+            if name in known:
+                try:
+                    override(GraphParameters(), **{name: value})
+                except InputError as error:
+                    raise document.error([*place, name], str(error).partition(": ")[2]) from None
+                values[name] = value
+    return values
+
+
+def _sections(document: Document, place: Place, data: Any) -> Iterator[tuple[Place, Any]]:
+    if not isinstance(data, dict):
+        raise document.error(place, "parameters belong under NODE: ros__parameters:")
+    if place and place[-1] == "ros__parameters":
+        yield place, data
+    else:
+        for key, inner in data.items():
+            yield from _sections(document, (*place, key), inner)

@@ -1,0 +1,64 @@
+"""The `policy` node. It takes up new weights between episodes."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sensor_msgs.msg import JointState, PointCloud2
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.messages import PolicyInput
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.conversions import Action, to_values
+from pbrms_ros.nodes.health import OK, WARN
+from pbrms_ros.nodes.parameters import PolicyParameters
+from pbrms_ros.nodes.stage import StageNode
+from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.policy import load_policy
+
+
+class PolicyNode(StageNode[PolicyParameters]):
+    LIVE: ClassVar[set[str]] = {"policy", "policies", "world_timeout"}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("policy", PolicyParameters, topics.ACTION, **options)
+        self.listen(topics.POLICY_INPUT, self._on_input)
+
+    def configure(self) -> None:
+        super().configure()
+        self._load()
+
+    def condition(self) -> tuple[bytes, str]:
+        level, message = super().condition()
+        return (WARN, self._refusal) if level == OK and self._refusal else (level, message)
+
+    def _on_input(self, cloud: PointCloud2) -> None:
+        given = self.codec.from_policy_input(cloud)
+        self.take(Turn(given.episode, given.step), lambda: self._act(given))
+
+    def _act(self, given: PolicyInput) -> JointState:
+        if given.step == 0 and self._source() != self._tried:
+            try:
+                self._load()
+                self.get_logger().info(f"now acting by {self._name()}")
+            except InputError as error:
+                self._refusal = f"keeping the old weights: {error}"
+                self.get_logger().warning(self._refusal)
+        turn = Turn(given.episode, given.step)
+        return to_values(turn, Action(self.policy.act(given)), self.header())
+
+    def _load(self) -> None:
+        self._tried, self._refusal = self._source(), ""
+        self.policy = load_policy(self.mission, self.settings.policies, self.settings.policy)
+
+    def _name(self) -> str:
+        settings = self.settings
+        scripted = settings.policy != "dqn"
+        return settings.policy if scripted else str(settings.policies or self.mission.policies)
+
+    def _source(self) -> list[Any]:
+        """Changes when the parameters do, or the files that they name."""
+        try:
+            files = [file.stat() for file in sorted(Path(self._name()).expanduser().glob("*"))]
+        except OSError:  # A trainer is replacing them; look again before the next episode.
+            files = []
+        return [self._name(), *((each.st_mtime_ns, each.st_size) for each in files)]

@@ -1,0 +1,87 @@
+"""Runs nodes as a process: local discovery, one fast executor, and a clean end on a signal.
+
+Importing this imports no ROS, so `catch_signals` can come before the slow imports.
+"""
+
+import importlib
+import os
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pbrms_ros.errors import InputError, needs_extra, unknown
+
+if TYPE_CHECKING:
+    from pbrms_ros.nodes.base import ManagedNode
+
+NODES = ("world", "controller", "surface", "policy")
+RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def catch_signals(handler: Any = lambda *_: os._exit(0)) -> None:
+    """By default exits at once, which is right while there is nothing to tidy."""
+    for number in _SIGNALS:
+        signal.signal(number, handler)
+    # The executables block them, so that one sent while Python starts waits until now.
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
+
+
+def discovery_range(environment: Mapping[str, str]) -> str:
+    """LOCALHOST, unless the user chose. ROS's own setup.bash sets SUBNET, which is no choice."""
+    inherited = environment.get(RANGE)
+    if inherited == "SUBNET" and "ROS_DISTRO" in environment:
+        inherited = None
+    return environment.get("PBRMS_DISCOVERY_RANGE") or inherited or "LOCALHOST"
+
+
+def node_class(name: str) -> type["ManagedNode[Any]"]:
+    """The class NameNode, of the module pbrms_ros.nodes.name."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # Idle threads would spin on the others' cores.
+    if name not in NODES:
+        raise InputError(unknown("node", name, NODES))
+    with needs_extra("ros"):
+        module = importlib.import_module(f"pbrms_ros.nodes.{name}")
+    return getattr(module, name.title().replace("_", "") + "Node")
+
+
+@contextmanager
+def ros(arguments: Sequence[str] = ()) -> Iterator[None]:
+    with needs_extra("ros"):
+        import rclpy
+        from rclpy.signals import SignalHandlerOptions
+
+    os.environ[RANGE] = discovery_range(os.environ)
+    try:
+        rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS cannot start: {str(error).split(', at ')[0]}") from None
+    try:
+        yield
+    finally:
+        rclpy.shutdown()
+
+
+def spin(nodes: Sequence["ManagedNode[Any]"], done: Callable[[], bool] = lambda: False) -> bool:
+    """Runs until a node has finished, `done()` holds or a signal comes. False for a signal."""
+    from rclpy.experimental import EventsExecutor
+    from rclpy.task import Future
+
+    signals: list[int] = []
+    executor = EventsExecutor()
+    try:
+        for node in nodes:
+            node.start()
+            executor.add_node(node)
+        catch_signals(lambda number, _: signals.append(number))
+        while not (signals or done() or any(node.finished for node in nodes)):
+            executor.spin_until_future_complete(Future(), timeout_sec=0.05)
+    finally:
+        catch_signals(signal.SIG_IGN)
+        for node in nodes:
+            node.stop()
+        executor.shutdown()
+        for node in nodes:
+            node.destroy_node()
+    return not signals

@@ -1,0 +1,67 @@
+"""The agent's side of the lock-step, shared by controller, surface and policy."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pbrms_ros.machines.mission import load_mission
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.base import ManagedNode
+from pbrms_ros.nodes.conversions import Codec, Heartbeat, from_values
+from pbrms_ros.nodes.health import ERROR, OK, WARN
+from pbrms_ros.nodes.parameters import StageParameters
+from pbrms_ros.nodes.turns import Turn, Verdict, judge
+
+Settings = TypeVar("Settings", bound=StageParameters)
+
+
+class StageNode(ManagedNode[Settings]):
+    """Answers each turn once, and sends the same answer again if the turn is repeated.
+
+    It never sends unasked, so the commands stop when the world does.
+    """
+
+    def __init__(
+        self, name: str, model: type[Settings], output: topics.Topic, **options: Any
+    ) -> None:
+        super().__init__(name, model, **options)
+        self._output = self.create_publisher(*output)
+        self.listen(topics.HEARTBEAT, self._on_heartbeat)
+
+    def configure(self) -> None:
+        self.mission = load_mission(self.settings.mission)
+        self.codec = Codec(self.mission)
+        self.turn: Turn | None = None
+        self.answer: Any = None
+
+    def activate(self) -> None:
+        self._world: Turn | None = None
+        self._heard: float | None = None
+        self._paused = False
+
+    def condition(self) -> tuple[bytes, str]:
+        if self._heard is None:
+            return WARN, "waiting for the world"
+        if time.monotonic() > self._heard + self.settings.world_timeout:
+            return ERROR, "the world is silent"
+        return OK, "paused" if self._paused else "running"
+
+    def judge(self, turn: Turn) -> Verdict:
+        return judge(turn, self.turn, self._world)
+
+    def take(self, turn: Turn, work: Callable[[], Any]) -> None:
+        """Runs `work` if the turn is due, and publishes the message that it returns."""
+        verdict, began = self.judge(turn), time.monotonic()
+        if verdict in ("next", "rejoin"):
+            self.answer, self.turn = work(), turn
+            self._output.publish(self.answer)
+            self.health.stepped(began)
+            self._heard = time.monotonic()
+            return
+        self.health.dropped[verdict] += 1
+        if verdict == "repeated" and self.condition()[0] != ERROR:
+            self._output.publish(self.answer)
+
+    def _on_heartbeat(self, message: Any) -> None:
+        self._world, beat = from_values(message, Heartbeat)
+        self._heard, self._paused = time.monotonic(), beat.paused

@@ -1,0 +1,69 @@
+"""The `surface` node. After a restart it asks the controller for the map."""
+
+import math
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from sensor_msgs.msg import PointCloud2
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.grids.grid import MARGIN
+from pbrms_ros.messages import Context
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.conversions import Malformed, Resync, to_values
+from pbrms_ros.nodes.parameters import PictureParameters
+from pbrms_ros.nodes.stage import StageNode
+from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.surface.surface import Surface
+
+
+class SurfaceNode(StageNode[PictureParameters]):
+    LIVE: ClassVar[set[str]] = {"picture_rate", "world_timeout"}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("surface", PictureParameters, topics.POLICY_INPUT, **options)
+        self._resyncs = self.create_publisher(*topics.RESYNC)
+        self.listen(topics.CONTEXT, self._on_context)
+        self.listen(topics.WHOLE_MAP, self._on_whole_map, topics.RELIABLE)
+
+    def configure(self) -> None:
+        super().configure()
+        self.surface = Surface(self.mission)
+
+    def _on_context(self, cloud: PointCloud2) -> None:
+        context = self.codec.from_context(cloud)
+        turn = Turn(context.episode, context.step)
+        if self.judge(turn) == "rejoin":
+            self._resyncs.publish(to_values(turn, Resync(), self.header()))
+        else:
+            self.take(turn, lambda: self._step(self.surface, context))
+
+    def _on_whole_map(self, cloud: PointCloud2) -> None:
+        context = self.codec.from_context(cloud)
+        turn = Turn(context.episode, context.step)
+        if self.judge(turn) == "rejoin":
+            self.take(turn, lambda: self._step(Surface(self.mission), context))
+            self.get_logger().info(f"recovered the map at step {turn.step}")
+
+    def _step(self, surface: Surface, context: Context) -> PointCloud2:
+        if not _holds_target(surface, context):
+            raise Malformed("a target that is off the map")
+        try:
+            given = surface.step(context)
+        except InputError as error:
+            raise Malformed(str(error)) from None
+        if surface is not self.surface:  # The last step's surface went with the last process.
+            self.surface, given = surface, replace(given, reward=math.nan)
+        return self.codec.to_policy_input(given, self.header())
+
+
+def _holds_target(surface: Surface, context: Context) -> bool:
+    """The surface's kernels check no bounds."""
+    grid, rim = surface.grid, MARGIN // 3
+    (row, column), (height, width) = grid.at(context.target), grid.tiles.shape
+    on_map = rim <= row < height - rim and rim <= column < width - rim
+    if on_map and context.episode == surface.episode:
+        return True
+    reach = np.abs(context.changes[:, :2] - context.position).max(initial=0)
+    return np.abs(np.subtract(context.target, context.position)).max() <= reach + MARGIN - rim

@@ -1,0 +1,192 @@
+"""The world's side of the lock-step, for a simulator or a robot."""
+
+import time
+from collections.abc import Container
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
+
+from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.base import TICK, ManagedNode, Refused
+from pbrms_ros.nodes.conversions import (
+    Action,
+    Heartbeat,
+    Malformed,
+    from_values,
+    to_observation,
+    to_values,
+)
+from pbrms_ros.nodes.health import OK, WARN
+from pbrms_ros.nodes.parameters import RunParameters
+from pbrms_ros.nodes.turns import Turn
+
+Settings = TypeVar("Settings", bound=RunParameters)
+
+
+class WorldHost(ManagedNode[Settings]):
+    """A subclass answers each `begin` and `perform` with one `show`, at once or much later.
+
+    The host numbers the turns, repeats an observation until its action comes, and performs that
+    action once. The action for an episode's last observation only shows that it arrived.
+    """
+
+    LIVE: ClassVar[set[str]] = {"step_rate", "seed", "episodes", "keep_alive"}
+    actions: Container[int]  # The codes that it can perform. Set it in `configure`.
+
+    def __init__(self, name: str, model: type[Settings], **options: Any) -> None:
+        super().__init__(name, model, **options)
+        self._observations = self.create_publisher(*topics.OBSERVATION)
+        self._outcomes = self.create_publisher(*topics.OUTCOME)
+        self._heartbeats = self.create_publisher(*topics.HEARTBEAT)
+        self.listen(topics.ACTION, self._on_action)
+        for service in (self.pause, self.resume, self.step, self.reset):
+            self.serve(service.__name__, service)
+        self._pacer = self.every(TICK, self._proceed)
+        self._pacer.cancel()
+        self.turn = Turn(0, 0)
+
+    def begin(self, seed: int) -> None:
+        """Starts an episode, and forgets any action that is under way."""
+        raise NotImplementedError
+
+    def perform(self, action: int) -> None:
+        """Starts an action, whose code is among `actions`."""
+        raise NotImplementedError
+
+    def halt(self) -> None:
+        """Stops any motion: on pause, reset, deactivation and shutdown. See also `may_move`."""
+
+    def ended(self, seed: int, steps: int, outcome: Outcome) -> None:
+        """Called once the agent has taken in an episode's last observation."""
+        self.get_logger().info(
+            f"seed {seed}: {'success' if outcome.success else 'failure'}, "
+            f"rescued {outcome.rescued} of {outcome.people} in {steps} steps"
+        )
+
+    @property
+    def may_move(self) -> bool:
+        """Whether an action that is under way may go on. A single step may, though paused."""
+        return self.active and (not self.paused or self._single)
+
+    def show(self, seen: Observation, outcome: Outcome) -> None:
+        """Call it from the node's own thread. It fills in the episode, step and last action."""
+        self.turn, self._outcome, self._single = self._due, outcome, False
+        episode, step = self.turn
+        seen = replace(seen, episode=episode, step=step, last_action=self._performed)
+        header = self.header()
+        self._question, self._action = to_observation(seen, outcome.ended, header), None
+        self._asked = time.monotonic()
+        if self.active:
+            self._observations.publish(self._question)
+        self._outcomes.publish(to_values(self.turn, outcome, header))
+        if step:
+            self.health.stepped(self._began)
+
+    def configure(self) -> None:
+        self.paused, self._started = self.settings.paused, False
+        self._absent = set((self.settings.wait_for or "").replace(",", " ").split())
+        self._question: Any = None  # The observation that awaits its action.
+        self._action: int | None = None  # The action that awaits its moment.
+        self._single, self._credit, self._began = False, 0, 0.0
+
+    def activate(self) -> None:
+        if not self._started:
+            self.reset()
+            self._started = True
+
+    def deactivate(self) -> None:
+        self.halt()
+
+    def retuned(self, names: set[str]) -> None:
+        self._proceed()
+
+    def pause(self) -> str:
+        self.paused, self._single, self._credit = True, False, 0
+        self.halt()
+        return f"paused at step {self.turn.step}"
+
+    def resume(self) -> str:
+        self.paused, self._credit = False, 0
+        self._proceed()
+        return "running"
+
+    def step(self) -> str:
+        if not self.paused or self._over:
+            raise Refused("the run is over; reset it" if self._over else "pause first")
+        if self.turn != self._due and not self._single:
+            self._single = True  # The action that the pause interrupted.
+        else:
+            self._credit += 1
+        self._proceed()
+        return "taking one step"
+
+    def reset(self) -> str:
+        self.halt()
+        self._played, self._over, self._credit = 0, False, 0
+        self._begin()
+        return f"started again from seed {self._seed}"
+
+    def tick(self) -> None:
+        self._heartbeats.publish(to_values(self.turn, Heartbeat(self.paused), self.header()))
+        if self._absent:
+            listeners = self.get_subscriptions_info_by_topic(self._outcomes.topic_name)
+            self._absent -= {each.node_name for each in listeners}
+        # This also answers a repeated action. Answering at once would keep its echo going round.
+        if self._question and time.monotonic() > self._asked + TICK / 2:
+            self._observations.publish(self._question)
+        self._proceed()
+
+    def condition(self) -> tuple[bytes, str]:
+        if self._absent:
+            return WARN, f"waiting for {', '.join(sorted(self._absent))}"
+        if self._question and time.monotonic() > self._asked + 1:
+            return WARN, f"waiting for the agent's action at step {self.turn.step}"
+        return OK, "finished" if self._over else "paused" if self.paused else "running"
+
+    def _begin(self) -> None:
+        self._question = self._action = self._performed = None
+        self._seed = self.settings.seed + self._played
+        self._due = Turn(max(self.turn.episode + 1, time.time_ns() // 10**6), 0)
+        self.begin(self._seed)
+
+    def _on_action(self, message: Any) -> None:
+        turn, command = from_values(message, Action)
+        if turn == self.turn and self._question:
+            if command.action not in self.actions:
+                raise Malformed(f"this world has no action {command.action}")
+            self._question, self._action = None, command.action
+            self._proceed()
+        elif self.turn in (turn, turn.following()):
+            self.health.dropped["repeated"] += 1
+        else:
+            self.health.dropped["stale" if turn < self.turn else "early"] += 1
+
+    def _proceed(self) -> None:
+        """Does the waiting action, if it may be done now."""
+        self._pacer.cancel()
+        if self._action is None or self._absent or not self.active:
+            return
+        if self._outcome.ended:
+            self._end_episode()
+            return
+        now, rate = time.monotonic(), self.settings.step_rate
+        if self.paused:
+            if not self._credit:
+                return
+            self._credit, self._single = self._credit - 1, True
+        elif rate and (wait := self._began + 1 / rate - now) > 0:
+            self._pacer.timer_period_ns = int(min(wait, TICK) * 1e9) + 1
+            self._pacer.reset()
+            return
+        self._performed, self._action = self._action, None
+        self._began, self._due = now, self.turn.following()
+        self.perform(self._performed)
+
+    def _end_episode(self) -> None:
+        self._action, self._played = None, self._played + 1
+        self.ended(self._seed, self.turn.step, self._outcome)
+        self._over = 0 < self.settings.episodes <= self._played
+        if self._over:
+            self.finished = not self.settings.keep_alive
+        else:
+            self._begin()
