@@ -1,5 +1,6 @@
-"""`pbrms check`: validates spec files of any kind."""
+"""`pbrms check` and `pbrms schemas`: help with writing files."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,44 +8,54 @@ from typing import Annotated
 import typer
 
 from pbrms_ros.cli.options import Json, print_result
-from pbrms_ros.errors import InputError
-from pbrms_ros.specs.documents import read
+from pbrms_ros.storage import write_atomically
 
 ForMission = Annotated[
-    str, typer.Option("--mission", help="The mission whose vocabulary a lone machine is read with.")
+    str | None,
+    typer.Option(
+        "--mission",
+        help="The mission to read a lone machine or curriculum with. If left out: one that lists "
+        "it, or else rescue.",
+    ),
 ]
-
-
-def load_spec(path: Path, mission: str) -> object:
-    """A mission, machine or vocabulary, told apart by its top-level keys."""
-    from pbrms_ros.machines.machine import load_machine
-    from pbrms_ros.machines.mission import load_mission
-    from pbrms_ros.specs.vocabulary import load_vocabulary
-
-    data = read(path).data
-    keys = set(data) if isinstance(data, dict) else set()
-    if keys & {"mission", "priorities"}:
-        return load_mission(path.absolute())
-    if "tiles" in keys:
-        return load_vocabulary(path)
-    return load_machine(path, load_mission(mission).vocabulary)
+_NOUNS = {"learned": "file of learned choices", "parameters": "parameter file"}
 
 
 def check(
-    files: Annotated[list[Path], typer.Argument(help="Missions, machines or vocabularies.")],
-    mission: ForMission = "rescue",
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="Missions, machines, vocabularies, curricula, plans or maps."),
+    ],
+    mission: ForMission = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Validate spec files."""
-    verdicts, failed = {}, False
+    """Validate files, and find what would go wrong at run time."""
+    from pbrms_ros.cli.inspection import inspect
+    from pbrms_ros.cli.kinds import Company
+
+    company, reports, valid = Company(files, mission), {}, True
     for path in files:
-        try:
-            verdicts[str(path)] = f"a valid {type(load_spec(path, mission)).__name__.lower()}"
-            if not as_json:
-                print(f"{path}: {verdicts[str(path)]}")
-        except InputError as error:
-            verdicts[str(path)], failed = str(error), True
-            print(f"pbrms: {error}", file=sys.stderr)
+        kind, findings = inspect(path, company)
+        errors = [each.message for each in findings if each.fatal or strict]
+        warnings = [each.message for each in findings if not (each.fatal or strict)]
+        reports[str(path)] = {"kind": kind, "errors": errors, "warnings": warnings}
+        valid = valid and not errors
+        for message in (*errors, *(f"warning: {each}" for each in warnings)):
+            print(f"pbrms: {message}", file=sys.stderr)
+        if not errors and not as_json:
+            print(f"{path}: a valid {_NOUNS.get(kind, kind)}")
     if as_json:
-        print_result({"valid": not failed, "files": verdicts}, as_json)
-    raise typer.Exit(2 if failed else 0)
+        print_result({"valid": valid, "files": reports}, as_json)
+    raise typer.Exit(0 if valid else 2)
+
+
+def schemas(out: Annotated[Path, typer.Option(help="The folder to write to.")]) -> None:
+    """Write a JSON Schema for each kind of file, for editors."""
+    from pbrms_ros.cli.kinds import MODELS
+    from pbrms_ros.specs.json_schema import json_schema
+
+    for kind, model in MODELS.items():
+        path = out / f"{kind}.schema.json"
+        write_atomically(path, json.dumps(json_schema(model), indent=2).encode() + b"\n")
+        print(path)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pbrms_ros.cli import bringup, check, play, train
+from pbrms_ros.cli import bringup, check, draw, play, train
 from pbrms_ros.cli.options import spread_models
 from pbrms_ros.errors import InputError
 
@@ -22,6 +22,8 @@ for name, command in {
     "bringup": bringup.bringup,
     "parameters": bringup.parameters,
     "check": check.check,
+    "draw": draw.draw,
+    "schemas": check.schemas,
 }.items():
     app.command(name)(spread_models(command))
 _ROS_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}

@@ -1,5 +1,6 @@
 """What guards may ask, and the targets that are not tiles."""
 
+import math
 from collections.abc import Collection
 
 from pbrms_ros.errors import unknown
@@ -30,6 +31,10 @@ INSTANCE_FACTS: dict[str, str | None] = {
     "known": "tile",
     "visible": None,
 }
+# The facts that are numbers, with their bounds. The others are true or false.
+NUMBERS = dict.fromkeys(
+    ("age", "area", "elapsed", "expected", "risk", "spent", "step"), (0.0, math.inf)
+) | {"id": (-1.0, math.inf), "spare_steps": (-math.inf, math.inf)}
 TIMERS = ("age", "elapsed")
 PLACES = ("room_frontier", "room_unseen", "unseen", "detour")
 

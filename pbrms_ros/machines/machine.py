@@ -20,7 +20,9 @@ Instancing = Literal["one", "per_id", "per_thing"]
 
 
 class NodeSpec(StateFields):
-    name: str = Field(min_length=1)
+    name: str = Field(
+        min_length=1, description="Fields left out come from the world, by this name."
+    )
     id: str | None = Field(None, description="What edges call it, if not by its name.")
     terminal: bool = Field(False, description="A state named GOAL always is.")
 
@@ -28,12 +30,16 @@ class NodeSpec(StateFields):
 class EdgeSpec(Strict):
     source: str
     target: str
-    when: Guard = Guard("done")
+    when: Guard = Field(Guard("done"), description="The first edge whose guard holds is taken.")
 
 
 class MachineSpec(Strict):
+    """A reward machine. Its first node is initial."""
+
     name: str | None = Field(None, description="The file's stem, if left out.")
-    instances: Instancing = "one"
+    instances: Instancing = Field(
+        "one", description="One copy in all, one for each id seen, or one for each thing seen."
+    )
     nodes: tuple[NodeSpec, ...] = Field(min_length=2, max_length=MAX_STATES)
     edges: tuple[EdgeSpec, ...]
 
@@ -60,6 +66,7 @@ class Machine:
     """Nodes of `graph` are state names, and its edges carry `when`. The first node is initial."""
 
     name: str
+    path: Path
     instances: Instancing
     graph: nx.DiGraph
     states: dict[str, State]  # All but the terminal ones.
@@ -98,8 +105,8 @@ def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
         if graph.has_edge(source, target):
             raise document.error(["edges", index], "repeated edge; join the guards with 'or'")
         _check(document, ["edges", index, "when"], edge.when, spec, vocabulary)
-        graph.add_edge(source, target, when=edge.when)
-    machine = Machine(name, spec.instances, graph, states)
+        graph.add_edge(source, target, when=edge.when, index=index)
+    machine = Machine(name, path, spec.instances, graph, states)
     _check_paths(document, machine)
     return machine
 

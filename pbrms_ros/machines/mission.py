@@ -40,6 +40,8 @@ class Limits(Strict):
 
 
 class MissionSpec(Strict):
+    """A world's vocabulary, some machines, and the ranking of their states."""
+
     mission: str
     world: str = Field(description="The vocabulary's file.")
     machines: tuple[str, ...] = Field(min_length=1)
@@ -82,9 +84,13 @@ class Mission:
         return None
 
 
+def shipped_missions() -> dict[str, Path]:
+    return {path.stem: path for path in (share() / "rm_specs" / "missions").glob("*.yaml")}
+
+
 def load_mission(mission: str | Path) -> Mission:
     """Takes a file, or the name of a mission in rm_specs/missions."""
-    shipped = {path.stem: path for path in (share() / "rm_specs" / "missions").glob("*.yaml")}
+    shipped = shipped_missions()
     path = shipped.get(str(mission), Path(mission).expanduser())
     if not path.suffix and not path.is_file():
         raise InputError(unknown("mission", str(mission), shipped))

@@ -1,5 +1,6 @@
 """Reads YAML 1.2 and JSON files into pydantic models, with errors that name the line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +9,14 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from pbrms_ros.errors import InputError, unknown
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # Counted with aliases expanded, which is what stops an alias bomb.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 Place = Sequence[str | int]
 Model = TypeVar("Model", bound=BaseModel)
@@ -94,7 +96,7 @@ def read(path: str | Path) -> Document:
         root = yaml.compose(content)
         if root is None:
             raise InputError(f"{path}: the file is empty")
-        _check_size(path, root)
+        _check_nodes(path, root)
         return Document(path, yaml.constructor.construct_document(root), root)
     except InputError:
         raise
@@ -123,7 +125,7 @@ def override(base: Model, **values: Any) -> Model:
         raise InputError(": ".join([*map(str, place), cause])) from None
 
 
-def _check_size(path: Path, root: Node) -> None:
+def _check_nodes(path: Path, root: Node) -> None:
     pending, values = [(root, 1)], 1
     while pending:
         node, depth = pending.pop()
@@ -132,6 +134,8 @@ def _check_size(path: Path, root: Node) -> None:
             children = [child for pair in node.value for child in pair]
         elif isinstance(node, SequenceNode):
             children = node.value
+        else:
+            _check_text(path, node)
         values += len(children)
         if values > MAX_VALUES or depth > MAX_DEPTH:
             raise InputError(
@@ -139,6 +143,18 @@ def _check_size(path: Path, root: Node) -> None:
                 f"{MAX_VALUES} values or {MAX_DEPTH} levels"
             )
         pending.extend((child, depth + 1) for child in children)
+
+
+def _check_text(path: Path, node: ScalarNode) -> None:
+    """Escapes can spell characters that would command a terminal or break an SVG."""
+    if not _UNPRINTABLE.search(node.value):
+        return
+    # JSON spells a character beyond the basic plane as two halves.
+    node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    if found := _UNPRINTABLE.search(node.value):
+        raise InputError(
+            f"{path}:{node.start_mark.line + 1}: the character {found[0]!r} is not printable"
+        )
 
 
 def _keys(model: type[BaseModel]) -> set[str]:

@@ -4,7 +4,6 @@ Python's parser builds the tree. Only the forms below are accepted, and nothing 
 """
 
 import ast
-import math
 import operator
 import warnings
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
 MAX_LENGTH = 400
+MAX_NUMBER = 1e300
 
 Subject = TypeVar("Subject")
 Reader = Callable[[Subject], Any]
@@ -61,7 +61,7 @@ class Guard:
 
     def bind(self, lookup: Callable[[Fact], Reader[Subject]]) -> Reader[Subject]:
         """A function of one subject, given how each fact is read from that subject."""
-        return _bind(self.tree, lookup)
+        return bind_tree(self.tree, lookup)
 
     def thresholds(self, name: str) -> list[float]:
         """The numbers that a fact is compared with. Any other use of that fact is an error."""
@@ -108,12 +108,13 @@ class Guard:
         )
 
 
-def _bind(node: ast.expr, lookup: Callable[[Fact], Reader[Subject]]) -> Reader[Subject]:
+def bind_tree(node: ast.expr, lookup: Callable[[Fact], Reader[Subject]]) -> Reader[Subject]:
     match node:
-        case ast.Constant(value=int() | float() as number) if abs(number) < math.inf:
-            return lambda _: number
+        case ast.Constant(value=int() | float() as number) if abs(number) <= MAX_NUMBER:
+            value = float(number)  # A product of floats cannot raise an overflow.
+            return lambda _: value
         case ast.Name(id=word) if word in _WORDS:
-            return _bind(ast.Constant(_WORDS[word]), lookup)
+            return bind_tree(ast.Constant(_WORDS[word]), lookup)
         case ast.Name(id=name):
             return lookup(Fact(name))
         case ast.Call(
@@ -123,11 +124,11 @@ def _bind(node: ast.expr, lookup: Callable[[Fact], Reader[Subject]]) -> Reader[S
         ):
             return lookup(Fact(name, argument))
         case ast.UnaryOp(op=ast.Not() | ast.USub() as sign, operand=operand):
-            inner = _bind(operand, lookup)
+            inner = bind_tree(operand, lookup)
             return (lambda s: not inner(s)) if isinstance(sign, ast.Not) else (lambda s: -inner(s))
         case ast.BoolOp(op=word_op, values=[first, *others]):
-            left = _bind(first, lookup)
-            right = _bind(ast.BoolOp(word_op, others) if others[1:] else others[0], lookup)
+            left = bind_tree(first, lookup)
+            right = bind_tree(ast.BoolOp(word_op, others) if others[1:] else others[0], lookup)
             if isinstance(word_op, ast.And):
                 return lambda s: left(s) and right(s)
             return lambda s: left(s) or right(s)
@@ -136,12 +137,16 @@ def _bind(node: ast.expr, lookup: Callable[[Fact], Reader[Subject]]) -> Reader[S
                 ast.Compare(first, [head], [second]),
                 ast.Compare(second, tail, others),
             ]
-            return _bind(ast.BoolOp(ast.And(), pairs), lookup)
+            return bind_tree(ast.BoolOp(ast.And(), pairs), lookup)
         case (
             ast.BinOp(left=first, op=op, right=second)
             | ast.Compare(left=first, ops=[op], comparators=[second])
         ) if type(op) in _OPERATORS:
-            apply, left, right = _OPERATORS[type(op)], _bind(first, lookup), _bind(second, lookup)
+            apply, left, right = (
+                _OPERATORS[type(op)],
+                bind_tree(first, lookup),
+                bind_tree(second, lookup),
+            )
             return lambda s: apply(left(s), right(s))
     raise ValueError(
         f"{ast.unparse(node)!r} is not allowed in a guard; use facts, numbers, + - *, "

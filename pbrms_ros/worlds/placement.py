@@ -2,30 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 from scipy import ndimage
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import Cell
-from pbrms_ros.specs.documents import Place, Strict, read
+from pbrms_ros.specs.documents import Place, read
 from pbrms_ros.worlds.floor import Floor
+from pbrms_ros.worlds.placement_file import PlacementSpec
 
 DEFAULT_PEOPLE = 10
-
-Metres = Annotated[float, Field(ge=-1e9, le=1e9)]
-Point = Annotated[tuple[Metres, ...], Field(min_length=2, max_length=2)]
-
-
-class PlacementSpec(Strict):
-    """Points are [x, y], in metres in the map's frame. The seed places what is left out."""
-
-    start: Point | None = None
-    exit: Point | None = None
-    people: tuple[Point, ...] | None = None
 
 
 @dataclass(frozen=True)
