@@ -10,6 +10,7 @@ from pbrms_ros.messages import Cell, Observation
 from pbrms_ros.policy import Policy, load_policy
 from pbrms_ros.specs.documents import override
 from pbrms_ros.surface.surface import Surface
+from pbrms_ros.worlds.release import default_mission
 from pbrms_ros.worlds.window import read_window
 
 
@@ -30,8 +31,8 @@ class Agent:
         step_budget: int | None = None,
         policy: str = "dqn",
     ) -> "Agent":
-        """With no arguments, the shipped rescue mission and its trained DQNs."""
-        loaded = load_mission(mission or "rescue")
+        """With no arguments, the shipped mission and DQNs for the installed rescue-gridworld."""
+        loaded = load_mission(mission or default_mission())
         limits = override(loaded.limits, risk=risk, step_budget=step_budget)
         return cls(loaded, load_policy(loaded, policies, policy), limits)
 

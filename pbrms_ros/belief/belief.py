@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrms_ros.belief.hazard import Forecast
 from pbrms_ros.belief.instances import Instances
 from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.belief.things import Thing, in_reach
 from pbrms_ros.belief.tracks import Tracks
 from pbrms_ros.belief.unseen import Unseen
+from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import UNKNOWN, Cell, Observation
 from pbrms_ros.snapshots import Array, Stateful
@@ -15,6 +17,7 @@ from pbrms_ros.snapshots import Array, Stateful
 
 class Belief(Stateful):
     grid: BeliefMap
+    forecast: Forecast
     unseen: Unseen
     tracks: Tracks
     instances: Instances
@@ -30,12 +33,14 @@ class Belief(Stateful):
     def __init__(self, mission: Mission) -> None:
         self.vocabulary = vocabulary = mission.vocabulary
         self.grid = BeliefMap(vocabulary)
+        self.forecast = Forecast(self.grid)
         self.unseen = Unseen(self.grid)
         self.tracks = Tracks(self.grid, self.unseen)
         self.instances = Instances(mission, self.grid)
         self.windows, self.step, self.position, self.heading = (), 0, (0, 0), None
         self.revision = self.closures = self.moves = self.slips = 0
         self._actions = {action.code: action for action in vocabulary.actions.values()}
+        self._hazard = vocabulary.hazard and vocabulary.tiles[vocabulary.hazard.tile].code
         self._things = {
             tile.code: name
             for name, tile in vocabulary.tiles.items()
@@ -49,7 +54,14 @@ class Belief(Stateful):
 
     def update(self, seen: Observation) -> NDArray[np.int32]:
         """Returns the map's changes, in the form of Context.changes."""
+        if seen.heading is None and self.vocabulary.turns:
+            raise InputError(
+                f"the mission's vocabulary {self.vocabulary.world!r} moves forward and turns, "
+                "so each observation needs a heading"
+            )
         self._count_slips(seen)
+        if self.forecast.spec:
+            seen = self.forecast.interpret(seen)
         changes, people = self.grid.observe(seen)
         self.step, self.position, self.heading = seen.step, seen.position, seen.heading
         self.windows = (seen.cells, *self.windows[:1])
@@ -58,13 +70,16 @@ class Belief(Stateful):
         things += self.tracks.update(seen, people)
         self.unseen.clear(seen)
         self.instances.update(things, seen.step)
+        if self.forecast.spec and (repriced := self.forecast.update(changes)).size:
+            self.revision, self.closures = self.revision + 1, self.closures + 1
+            return np.concatenate([changes[:, :4], repriced])
         return changes[:, :4].copy()
 
     def reopen(self) -> NDArray[np.int32]:
         """Makes the obstacles that are out of view unknown again, and returns the changes."""
         grid = self.grid
         plain = [tile.code for tile in self.vocabulary.tiles.values() if not tile.cost]
-        plain = [code for code in plain if code not in self._things and code != UNKNOWN]
+        plain = [code for code in plain if code not in (*self._things, UNKNOWN, self._hazard)]
         in_view = {(row, column) for row, column in self.windows[0][:, :2].tolist()}
         cells = map(grid.cell, np.flatnonzero(np.isin(grid.tiles, plain)))
         changes = grid.forget([cell for cell in cells if cell not in in_view])
@@ -79,7 +94,7 @@ class Belief(Stateful):
             self.closures += old_cost > 0 and not 0 < cost <= old_cost
             if old_code in self._things:
                 name = self._things[old_code]
-                if reached := in_reach((row, column), self.position):
+                if reached := in_reach((row, column), self.position) and code != self._hazard:
                     self._use(name, old_label)
                 things.append(Thing(name, old_label, f"{row},{column}", None, gone=reached))
             if code in self._things:

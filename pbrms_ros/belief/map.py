@@ -14,6 +14,7 @@ from pbrms_ros.snapshots import Array
 from pbrms_ros.specs.vocabulary import Vocabulary
 
 MAX_SUPPORT = 5.0  # Log-odds. The cap lets a few sightings overturn any old belief.
+NEVER = 2**30
 
 # The kinds of tile code.
 _ALIEN, _FIXED, _ROAMED, _MOVER = range(4)
@@ -28,6 +29,8 @@ class BeliefMap(Grid):
         "clocks": Layer(np.int32, -1, BLOCK),
         "marks": Layer(np.uint64, 0),
         "shelved": Layer(np.bool_, False),
+        "clear": Layer(np.int32, -NEVER),
+        "due": Layer(np.int32, NEVER),
     }
     ids: Array
     support: Array  # Log-odds for the believed tile.
@@ -36,12 +39,16 @@ class BeliefMap(Grid):
     clocks: Array
     marks: Array  # One bit per state that has an instance's target here.
     shelved: Array  # Targets that the agent has given up on.
+    clear: Array  # The last spread after which the cell was sensed to be free of the hazard,
+    due: Array  # and the one that should bring it. See Forecast.
     counts: Array  # Cells by tile code. For UNKNOWN, the sides that it shares with walkable cells.
     reach: int  # How far the sensor has been seen to see.
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.vocabulary = vocabulary
+        if not vocabulary.hazard:
+            del self._layers["clear"], self._layers["due"]
         self.counts, self.reach = np.zeros(UNKNOWN + 1, np.int32), 1
         tiles = vocabulary.tiles.items()
         self._kinds = vocabulary.table(

@@ -91,6 +91,8 @@ class Controller(Stateful):
         before, closures = belief.position, belief.closures
         changes = belief.update(seen)
         self.targets.moved(before)
+        if belief.forecast.spec:
+            self.targets.way_out.review()
         kept = last if last and self._review(last, changes.size > 0) else None
         choice = self._select(kept if closures == belief.closures else None)
         if choice is None and belief.grid.shelved.any():
@@ -196,6 +198,7 @@ def _reader(fact: Fact) -> Reader[Controller]:
     readers: dict[str, Callable[[Controller], Any]] = {
         "aborted": lambda it: it.aborted,
         "area": lambda it: it.belief.unseen.area,
+        "clearance": lambda it: it.belief.forecast.clearance(it.belief.position),
         "done": lambda it: it.completed,
         "expected": lambda it: it.belief.expected,
         "has": lambda it: bool(it.belief.instances.inventory.get(word)),

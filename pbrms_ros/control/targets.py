@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.control.search import Search
+from pbrms_ros.control.way_out import WayOut
 from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.machines.facts import PLACES
 from pbrms_ros.machines.machine import State
@@ -15,6 +16,7 @@ from pbrms_ros.messages import Cell
 from pbrms_ros.snapshots import Stateful
 
 _LOOKAHEAD = 6
+_ATTEMPTS = 3  # Targets tried in one step, if the hazard would cut them off.
 
 
 class Target(NamedTuple):
@@ -24,14 +26,23 @@ class Target(NamedTuple):
 
 class Targets(Stateful):
     search: Search
+    way_out: WayOut
 
     def __init__(self, mission: Mission, belief: Belief) -> None:
         self.belief, self.search, self._flood = belief, Search(belief), Flood()
+        self.way_out = WayOut(belief)
         self._codes = {name: tile.code for name, tile in mission.vocabulary.tiles.items()}
         self._alone = {name for name, each in mission.machines.items() if each.instances == "one"}
         self._restored()
 
     def find(self, state: State, within: int | None, risk: float) -> Target | None:
+        for _ in range(_ATTEMPTS):
+            target = self._nearest(state, within, risk)
+            if target is None or self.way_out.allows(target.cell):
+                return target
+        return None
+
+    def _nearest(self, state: State, within: int | None, risk: float) -> Target | None:
         if state.target in PLACES:
             cell = self.search.find(state.target, risk, within)
             return cell and Target(cell)
@@ -61,10 +72,11 @@ class Targets(Stateful):
     def keep(self, state: State, target: Target) -> Target | None:
         """The same target, wherever it now is, if the state still has it."""
         if target.instance is None:
-            return None if self.achieved(state, target) else target
+            kept = not self.achieved(state, target) and self.way_out.allows(target.cell)
+            return target if kept else None
         instance = self.belief.instances.all.get(target.instance)
         cell = instance and instance.offers.get(state.key)
-        return Target(cell, target.instance) if cell else None
+        return Target(cell, target.instance) if cell and self.way_out.allows(cell) else None
 
     def achieved(self, state: State, target: Target) -> bool:
         belief, grid = self.belief, self.belief.grid
@@ -89,7 +101,7 @@ class Targets(Stateful):
         self._restored()
 
     def _walks(self, state: State) -> bool:
-        return all(self.belief.vocabulary.actions[name].motion for name in state.actions)
+        return self.belief.vocabulary.actions[state.actions[-1]].motion is not None
 
     def _at_least(self, key: str) -> int:
         """A distance that the state's nearest target cannot be under, without a flood."""

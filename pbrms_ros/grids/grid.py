@@ -35,6 +35,7 @@ class Grid(Stateful):
 
     def __init__(self) -> None:
         self.top = self.left = 0
+        self._layers = dict(self.LAYERS)  # Those that grow. The others stay empty.
         for name, layer in self.LAYERS.items():
             setattr(self, name, np.empty((0, 0), layer.dtype))
 
@@ -76,7 +77,7 @@ class Grid(Stateful):
             raise InputError(
                 f"the map would pass the limit of {MAX_SIDE} cells a side; has the pose jumped?"
             )
-        for name, layer in self.LAYERS.items():
+        for name, layer in self._layers.items():
             padding = np.array([rows, columns]) // layer.scale
             setattr(self, name, np.pad(getattr(self, name), padding, constant_values=layer.fill))
         self.top -= rows[0]

@@ -10,6 +10,7 @@ from pbrms_ros.specs.guards import Guard
 MISSION_FACTS: dict[str, str | None] = {
     "aborted": None,
     "area": None,
+    "clearance": None,
     "done": None,
     "expected": None,
     "has": "tile",

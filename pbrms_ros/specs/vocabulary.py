@@ -10,7 +10,7 @@ from pydantic import Field
 
 from pbrms_ros.errors import unknown
 from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell
-from pbrms_ros.specs.documents import Strict, read
+from pbrms_ros.specs.documents import Document, Strict, read
 from pbrms_ros.specs.guards import Guard
 
 COMPASS = ("up", "right", "down", "left")
@@ -25,6 +25,7 @@ class Tile(Strict):
     uses: str | None = Field(None, description="The held tile that is spent when it goes.")
     opened_by: str | None = Field(None, description="The action to take before entering it.")
     moves_every: int | None = Field(None, ge=1, description="Steps between a person's moves.")
+    reading_of: str | None = Field(None, description="The tile that shows as this when probed.")
     symbol: str = Field("?", min_length=1, max_length=1)
     colour: str = Field("#888888", pattern="^#[0-9a-fA-F]{6}$")
 
@@ -40,6 +41,26 @@ class Action(Strict):
         if self.motion in COMPASS:
             return HEADINGS[COMPASS.index(self.motion)]
         return HEADINGS[heading or 0] if self.motion == "forward" else None
+
+
+class Probe(Strict):
+    """A test of the shut tile ahead, for a hazard behind it. The answer shows for one step."""
+
+    action: str
+    alarm: str = Field(description="The reading if the hazard is near. It is remembered.")
+    all_clear: str = Field(description="The reading if it is not.")
+    ahead: int = Field(ge=1, le=32, description="Cells that it covers in front of the agent.")
+    side: int = Field(0, ge=0, le=32, description="Cells that it covers to either side of those.")
+    flare: int = Field(0, ge=0, le=32, description="Spreads set off by opening after an alarm.")
+
+
+class Hazard(Strict):
+    """A tile that spreads to its four neighbours. One that stays put is just a tile that blocks."""
+
+    tile: str
+    spreads_every: int = Field(ge=10, le=10**6, description="It spreads at multiples of this step.")
+    stopped_by: tuple[str, ...] = Field((), description="Tiles that it cannot take.")
+    probe: Probe | None = None
 
 
 class StateFields(Strict):
@@ -58,6 +79,7 @@ class Vocabulary(Strict):
     world: str
     tiles: dict[str, Tile] = Field(min_length=1)
     actions: dict[str, Action] = Field(min_length=1)
+    hazard: Hazard | None = None
     states: dict[str, StateFields] = Field(default_factory=dict)
 
     @cached_property
@@ -69,6 +91,11 @@ class Vocabulary(Strict):
     def costs(self) -> NDArray[np.uint8]:
         """Cost by tile code. No path crosses a tile that ends the episode."""
         return self.table({n: 0 if tile.ends else tile.cost for n, tile in self.tiles.items()})
+
+    @cached_property
+    def turns(self) -> bool:
+        """Whether the agent has to face a cell to step into it."""
+        return any(action.motion == "forward" for action in self.actions.values())
 
     def table(self, values: dict[str, int]) -> NDArray[np.uint8]:
         """A look-up table by tile code, for kernels. Tiles left out get 0."""
@@ -90,11 +117,35 @@ def load_vocabulary(path: Path) -> Vocabulary:
             if (owner := owners.setdefault(word.code, name)) != name:
                 raise document.error([section, name], f"code {word.code} belongs to {owner!r}")
     for name, tile in tiles.items():
-        if tile.uses is not None and tile.uses not in tiles:
-            raise document.error(["tiles", name, "uses"], unknown("tile", tile.uses, tiles))
+        for field, other in (("uses", tile.uses), ("reading_of", tile.reading_of)):
+            if other is not None and other not in tiles:
+                raise document.error(["tiles", name, field], unknown("tile", other, tiles))
+        if tile.reading_of and not (vocabulary.hazard and vocabulary.hazard.probe):
+            raise document.error(["tiles", name, "reading_of"], "needs a hazard with a probe")
         if tile.opened_by is not None and tile.opened_by not in actions:
             cause = unknown("action", tile.opened_by, actions)
             raise document.error(["tiles", name, "opened_by"], cause)
         if tile.moves_every and not any(each.roam for each in tiles.values()):
             raise document.error(["tiles", name], "it moves, but no tile has 'roam: true'")
+    if vocabulary.hazard:
+        _check_hazard(document, vocabulary, vocabulary.hazard)
     return vocabulary
+
+
+def _check_hazard(document: Document, vocabulary: Vocabulary, hazard: Hazard) -> None:
+    tiles, actions, probe = vocabulary.tiles, vocabulary.actions, hazard.probe
+    named = [(["tile"], hazard.tile), *((["stopped_by"], name) for name in hazard.stopped_by)]
+    readings = [("alarm", probe.alarm), ("all_clear", probe.all_clear)] if probe else []
+    for place, name in named + [(["probe", field], name) for field, name in readings]:
+        if name not in tiles:
+            raise document.error(["hazard", *place], unknown("tile", name, tiles))
+    if tiles[hazard.tile].cost:
+        raise document.error(["tiles", hazard.tile, "cost"], "a hazard must block: leave it out")
+    for field, name in readings:
+        if not tiles[name].reading_of:
+            raise document.error(["hazard", "probe", field], f"{name!r} needs a 'reading_of'")
+    if probe and probe.action not in actions:
+        cause = unknown("action", probe.action, actions)
+        raise document.error(["hazard", "probe", "action"], cause)
+    if probe and not vocabulary.turns:
+        raise document.error(["hazard", "probe"], "needs a heading: no action moves 'forward'")

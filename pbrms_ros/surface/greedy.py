@@ -3,7 +3,6 @@
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import HEADINGS, OBSTACLE, POTENTIAL, SLOPE, TILE, UNKNOWN, PolicyInput
 from pbrms_ros.specs.vocabulary import COMPASS
-from pbrms_ros.surface.surface import SHUT
 
 _EGOCENTRIC = ("forward", "turn_right", "turn_right", "turn_left")
 
@@ -13,7 +12,7 @@ class GreedyPolicy:
         self._vocabulary = vocabulary = mission.vocabulary
         actions = vocabulary.actions
         codes: dict[str | None, int] = {each.motion: each.code for each in actions.values()}
-        self._turns = "forward" in codes
+        self._turns = vocabulary.turns
         self._moves = [codes[motion] for motion in (_EGOCENTRIC if self._turns else COMPASS)]
         # A primitive's last action is what it does at its target.
         self._finish = {
@@ -34,7 +33,7 @@ class GreedyPolicy:
             return finish
         if way == 0 or not self._turns:
             obstacle = crop.item(OBSTACLE, *cell)
-            if obstacle == SHUT:
+            if 0 < obstacle < 1:
                 words = self._vocabulary
                 tile = words.tiles[words.names[round(crop.item(TILE, *cell) * UNKNOWN)]]
                 return words.actions[str(tile.opened_by)].code

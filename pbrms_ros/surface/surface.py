@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.grids.grid import Grid
 from pbrms_ros.grids.kernel import Bytes2, Floats, Ints2, kernel
+from pbrms_ros.grids.turning import TurningFlood
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import (
     CHANNELS,
+    HEADINGS,
     OBSTACLE,
     POTENTIAL,
     SLOPE,
@@ -21,8 +23,8 @@ from pbrms_ros.messages import (
     PolicyInput,
 )
 from pbrms_ros.snapshots import Stateful
+from pbrms_ros.surface.doors import Doors
 
-SHUT = 0.5  # In the obstacle layer, between free (0) and blocked (1).
 _SLACK = 4  # Steps that the agent may stray before the flood has to widen.
 
 
@@ -34,17 +36,16 @@ class Surface(Stateful):
     state: str
     target: Cell
     position: Cell
+    heading: int
 
     def __init__(self, mission: Mission) -> None:
         self.mission, self.settings = mission, mission.surface
-        self._obstacles = np.ones(UNKNOWN + 1, np.float32)
-        for tile in mission.vocabulary.tiles.values():
-            self._obstacles[tile.code] = SHUT if tile.opened_by else not tile.cost
-        self._flood = Flood()
+        self._doors, self._turns = Doors(mission), mission.vocabulary.turns
+        self._flood = TurningFlood() if self._turns else Flood()
         self.reset()
 
     def reset(self) -> None:
-        self.episode, self.grid, self.state = None, Grid(), ""
+        self.episode, self.grid, self.state, self.heading = None, Grid(), "", 0
         self.target = self.position = (0, 0)
 
     def step(self, context: Context) -> PolicyInput:
@@ -52,27 +53,35 @@ class Surface(Stateful):
             self.reset()
             self.episode = context.episode
         grid, changes, position = self.grid, context.changes, context.position
-        tiles = grid.tiles
+        tiles, heading = grid.tiles, context.heading or 0
         grid.cover(position, changes)
         same = context.target == self.target and context.state == self.state
-        reward, bootstrap = 0.0, None
+        reward, bootstrap, door = 0.0, None, None
         if self.state:
             # Both terms of Equation 5 come from the old surface, so a new target pays nothing.
             if grid.tiles is not tiles:
                 self._restored()
-            before = self._distance(self.position)
-            reward = self._reward(before, self._distance(position), context.completed)
+            before = self._distance(self.position, self.heading)
+            reward = self._reward(before, self._distance(position, heading), context.completed)
+            if position != self.position and self._deadly(grid.tiles.item(grid.at(position))):
+                reward = -self.mission.states[self.state].peak
+            door = self._door_in_the_way()
             if not same:
-                bootstrap = self._crop(position, context.heading)
+                bootstrap = self._crop(position, heading)
         opened = _apply(grid.tiles, grid.costs, changes, grid.top, grid.left)
-        self.state, self.target, self.position = context.state, context.target, position
+        if door:
+            reward += self._doors.reward(door[1], grid.tiles.item(door[0]), self.state)
+        self.state, self.target = context.state, context.target
+        self.position, self.heading = position, heading
         if opened or not same:
             self._restored()
-        crop = self._crop(position, context.heading)
+        crop, primitive = self._crop(position, heading), self.mission.states[self.state].primitive
+        if door := self._door_in_the_way():
+            primitive = self._doors.opener(door[1], primitive)
         return PolicyInput(
             context.episode,
             context.step,
-            self.mission.states[context.state].primitive,
+            primitive,
             crop,
             reward,
             context.completed,
@@ -92,10 +101,26 @@ class Surface(Stateful):
     def _restored(self) -> None:
         self._flood.limit = -1
 
-    def _distance(self, cell: Cell) -> int:
-        """The cell's distance, with the flood wide enough for a crop around it."""
+    def _deadly(self, tile: int) -> bool:
+        """For a tile that was entered. If it blocks and yet let the agent in, it is no short cut."""
+        return tile != UNKNOWN and self._doors.obstacles.item(tile) == 1
+
+    def _door_in_the_way(self) -> tuple[Cell, int] | None:
+        """The index and tile of the cell ahead, if it is shut and on a shortest path."""
+        if not self._turns:
+            return None
+        grid, (down, right) = self.grid, HEADINGS[self.heading]
+        ahead = grid.at((self.position[0] + down, self.position[1] + right))
+        if (tile := grid.tiles.item(ahead)) not in self._doors.shut:
+            return None
+        here = self._distance(self.position, self.heading)
+        through = self._flood.distances.item(*ahead, self.heading) + grid.costs.item(ahead)
+        return (ahead, tile) if through == here else None
+
+    def _distance(self, cell: Cell, heading: int) -> int:
+        """The pose's distance, with the flood wide enough for a crop around it."""
         flood, grid, depth = self._flood, self.grid, self.settings.crop
-        at = grid.at(cell)
+        at = (*grid.at(cell), heading) if self._turns else grid.at(cell)
         if flood.limit < 0:
             guess = abs(cell[0] - self.target[0]) + abs(cell[1] - self.target[1])
             flood.fill(grid.costs, grid.at(self.target), guess + depth + _SLACK)
@@ -112,16 +137,23 @@ class Surface(Stateful):
             reward += settings.tail * max(-1, min(1, before - after))
         return reward - settings.step_penalty
 
-    def _crop(self, position: Cell, heading: int | None) -> NDArray[np.float32]:
-        self._distance(position)
-        grid, settings = self.grid, self.settings
+    def _crop(self, position: Cell, heading: int) -> NDArray[np.float32]:
+        level = self._distance(position, heading)
+        grid, settings, flood, at = self.grid, self.settings, self._flood, self.grid.at(position)
+        if isinstance(flood, TurningFlood):
+            distances = flood.around(grid.costs, at, heading, settings.crop // 2)
+        else:
+            # Leaving out the cost of the agent's own cell makes the best neighbour a step better.
+            distances, level = flood.distances, level and level - max(grid.costs.item(at), 1) + 1
         crop = _crop(
             grid.tiles,
             grid.costs,
-            self._flood.distances,
-            self._obstacles,
-            *grid.at(position),
-            heading or 0,
+            distances,
+            self._doors.obstacles,
+            *at,
+            *grid.at(self.target),
+            heading,
+            level,
             settings.crop,
             self.mission.states[self.state].sigma,
             settings.power,
@@ -156,15 +188,16 @@ def _crop(
     obstacles: Floats,
     row: int,
     column: int,
+    target_row: int,
+    target_column: int,
     heading: int,
+    level: int,
     size: int,
     sigma: float,
     power: float,
 ) -> NDArray[np.float32]:
     crop = np.empty((CHANNELS, size, size), np.float32)
     here, depth = distances[row, column], size - 1
-    # Leaving out the cost of the agent's own cell makes the best neighbour always one step better.
-    level = here - max(costs[row, column], 1) + 1 if here else 0
     for i in range(size):
         for j in range(size):
             down, right = i - size // 2, j - size // 2
@@ -176,7 +209,7 @@ def _crop(
             crop[OBSTACLE, i, j] = obstacles[tiles[at]]
             if down == right == 0:
                 crop[SLOPE, i, j], crop[POTENTIAL, i, j] = 0, _height(here, sigma, power)
-            elif here == FAR or (distance and not costs[at]):
+            elif here == FAR or not (costs[at] or at == (target_row, target_column)):
                 crop[SLOPE, i, j], crop[POTENTIAL, i, j] = -1, 0
             else:
                 distance = min(distance, level + depth)

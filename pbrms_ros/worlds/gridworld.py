@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.worlds.release import default_mission, has_fire
 from pbrms_ros.worlds.window import read_window
 from pbrms_ros.worlds.world import WorldOptions
 
@@ -17,8 +18,16 @@ import rescue_gridworld
 
 
 class Gridworld:
-    mission: ClassVar[str] = "rescue"
-    uses: ClassVar[Collection[str]] = ("rooms", "people", "lock", "cupboard_lock", "slip", "window")
+    mission: ClassVar[str] = default_mission()
+    uses: ClassVar[Collection[str]] = (
+        "rooms",
+        "people",
+        "lock",
+        "cupboard_lock",
+        "slip",
+        "window",
+        "fire",
+    )
 
     def __init__(self, options: WorldOptions) -> None:
         self.env = self._make_env(options)
@@ -30,14 +39,23 @@ class Gridworld:
         """Builds the simulator, and sets `people`."""
         self.people = options.rooms if options.people is None else options.people
         cupboard_lock = options.lock if options.cupboard_lock is None else options.cupboard_lock
+        if options.fire and not has_fire():
+            raise InputError(
+                "fire needs rescue-gridworld 2, and an older release is installed: "
+                "pip install rescue-gridworld==2.0.1"
+            )
+        if options.fire and options.rooms < 3:
+            raise InputError("fire needs at least 3 rooms, since it starts in one with no exit")
+        time_limit = max(1000, 250 * options.rooms) * (2 if has_fire() else 1)  # Turns take steps.
         return rescue_gridworld.RescueGridworldEnv(
             num_rooms=options.rooms,
             num_people=self.people,
             door_lock_prob=options.lock,
             cabinet_lock_prob=cupboard_lock,
-            max_steps=options.max_steps or max(1000, 250 * options.rooms),
+            max_steps=options.max_steps or time_limit,
             stochastic_transition_chance=options.slip,
             obs_window_size=options.window,
+            **({"has_fire": True} if options.fire else {}),
         )
 
     def reset(self, seed: int) -> tuple[Observation, Outcome]:
@@ -46,6 +64,7 @@ class Gridworld:
         env.height, env.width = self._shape
         env._person_move_step_count = 0
         env.agent_pos = env.exit_pos = env.start_pos = (0, 0)
+        env.door_temp_checked = {}
         self._draws.seed(seed)
         try:
             with self._own_draws():
@@ -68,7 +87,8 @@ class Gridworld:
     def _observe(self, obs: Mapping[str, Any], action: int | None) -> Observation:
         position = int(self.env.agent_pos[0]), int(self.env.agent_pos[1])
         cells, confidence = read_window(obs, position)
-        return Observation(self._episode, self._step, position, None, cells, confidence, action)
+        heading = self.env._current_direction if has_fire() else None
+        return Observation(self._episode, self._step, position, heading, cells, confidence, action)
 
     @contextmanager
     def _own_draws(self) -> Iterator[None]:
