@@ -1,19 +1,23 @@
-"""Finds targets for the states that name a place to search rather than a tile."""
+"""Finds targets for the states that name a place to search rather than a tile.
+
+A room is the floor that people can walk to from where the agent stands, up to the horizon.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pbrms_ros.belief.belief import Belief
-from pbrms_ros.control.viewpoints import P, best_leg, survey
+from pbrms_ros.control.viewpoints import FIRST_LOOK, SECOND_LOOK, Style, next_viewpoint, survey
 from pbrms_ros.grids.flood import Flood
 from pbrms_ros.messages import UNKNOWN, Cell
 from pbrms_ros.snapshots import Stateful
 
 HORIZON = 30
 DETOUR = 4
-MAX_REACH = 16
+FIRST_LOOK_SCALE = 0.02
 # A room gets the share of the risk that its area has of the building's. The building's is not
-# known in advance, so the area seen so far stands in for it, between these bounds.
-BUILDING_AREA = [1100, 3000]
+# known in advance, so the area seen so far stands in for it, once it is past this.
+SMALL_BUILDING = 1100
 
 
 class Search(Stateful):
@@ -25,36 +29,35 @@ class Search(Stateful):
         self._restored()
 
     def find(self, place: str, risk: float, within: int | None) -> Cell | None:
-        belief, grid, horizon = self.belief, self.belief.grid, within or HORIZON
-        if place == "detour":
-            return self._detour()
-        unseen = belief.unseen
-        if place == "unseen":
-            self._building.fill(grid.costs, grid.at(belief.position), horizon)
-            mass, area, _ = survey(self._building.reached, grid.tiles, grid.floor, grid.mass)
-            mean = max(unseen.hidden, 0.0) / max(unseen.area, 1)
-            leg = self._leg(self._building, grid.costs, mean) if mass > 0.5 * mean * area else None
-            return (
-                leg
-                or self._approach(grid.costs, 2 * mean)
-                or self._approach(grid.costs, 0.99 * mean)
-            )
-        if place == "room_frontier" and not grid.counts.item(UNKNOWN):
-            return None
-        mass, area, unknown = self._survey_room(horizon)
-        low, high = BUILDING_AREA
-        tolerance = risk / unseen.density / min(max(unseen.area, low), high)
         if place == "room_frontier":
-            if not unknown:
-                return None
-            return self._leg(self._room, grid.floor, float(P[0])) or self._approach(
-                grid.floor, np.inf
-            )
-        if mass <= tolerance * area:
+            return self._room_frontier(within or HORIZON)
+        if place == "room_unseen":
+            return self._room_unseen(within or HORIZON, risk)
+        return self._unseen(within or HORIZON) if place == "unseen" else self._detour()
+
+    def _room_frontier(self, horizon: int) -> Cell | None:
+        grid = self.belief.grid
+        if not grid.counts.item(UNKNOWN) or not self._survey_room(horizon)[2]:
             return None
-        return self._leg(self._room, grid.floor, mass / area * Q[0]) or self._approach(
-            grid.floor, 0.99 * mass / area
-        )
+        leg = self._leg(self._room, grid.floor, FIRST_LOOK_SCALE, FIRST_LOOK)
+        return leg or self._approach(grid.floor, np.inf)
+
+    def _room_unseen(self, horizon: int, risk: float) -> Cell | None:
+        grid, unseen = self.belief.grid, self.belief.unseen
+        mass, area, _ = self._survey_room(horizon)
+        if mass * unseen.density <= risk * area / max(unseen.area, SMALL_BUILDING):
+            return None
+        leg = self._leg(self._room, grid.floor, mass / area, SECOND_LOOK)
+        return leg or self._approach(grid.floor, mass / area)
+
+    def _unseen(self, horizon: int) -> Cell | None:
+        """Searches here while this part of the building holds its share, then moves on."""
+        grid, unseen, flood = self.belief.grid, self.belief.unseen, self._building
+        flood.fill(grid.costs, grid.at(self.belief.position), horizon)
+        mass, area, _ = survey(flood.reached, grid.tiles, grid.floor, grid.mass)
+        mean = max(unseen.hidden, 0.0) / max(unseen.area, 1)
+        leg = self._leg(flood, grid.costs, mean, SECOND_LOOK) if mass > mean * area / 2 else None
+        return leg or self._approach(grid.costs, 2 * mean) or self._approach(grid.costs, mean)
 
     def _survey_room(self, horizon: int) -> tuple[float, int, int]:
         belief, grid = self.belief, self.belief.grid
@@ -64,34 +67,22 @@ class Search(Stateful):
             self._surveyed: tuple[int, ...] = key
         return self._survey
 
-    def _leg(self, flood: Flood, costs: np.ndarray, scale: float) -> Cell | None:
-        grid = self.belief.grid
-        heading = self.belief.heading
-        leg = best_leg(
-            flood.reached,
-            flood.distances,
-            costs,
-            grid.tiles,
-            grid.floor,
-            grid.mass,
-            min(grid.reach, MAX_REACH),
-            max(scale, 1e-12),
-            -1 if heading is None else heading,
-            P,
-        )
-        if leg < 0:
-            return None
-        cell = grid.cell(leg)
+    def _leg(
+        self, flood: Flood, costs: NDArray[np.uint8], scale: float, style: Style
+    ) -> Cell | None:
+        cell = next_viewpoint(self.belief.grid, flood, costs, scale, style, self.belief.heading)
         # The plan ignores shadows. Coming back to a viewpoint means that it was fooled by one.
-        fooled = cell in self.recent
-        self.recent = [] if fooled else [cell, *self.recent[:3]]
-        return None if fooled else cell
+        if cell is None or cell in self.recent:
+            self.recent = []
+            return None
+        self.recent = [cell, *self.recent[:3]]
+        return cell
 
-    def _approach(self, costs: np.ndarray, threshold: float) -> Cell | None:
+    def _approach(self, costs: NDArray[np.uint8], threshold: float) -> Cell | None:
         """A cell beside the nearest one that is unknown or holds more than the given mass."""
         grid, flood = self.belief.grid, self._building
 
-        def wanted(cells: np.ndarray) -> np.ndarray:
+        def wanted(cells: NDArray[np.int32]) -> NDArray[np.bool_]:
             likely = (grid.mass.take(cells) > threshold) | (grid.tiles.take(cells) == UNKNOWN)
             return likely & ~grid.shelved.take(cells) & (flood.distances.take(cells) > 1)
 
@@ -99,12 +90,8 @@ class Search(Stateful):
         if found is None:
             return None
         width = costs.shape[1]
-        beside = [
-            near
-            for near in (found - width, found + width, found - 1, found + 1)
-            if costs.item(near)
-        ]
-        return grid.cell(min(beside, key=flood.distances.item))
+        beside = (found - width, found + width, found - 1, found + 1)
+        return grid.cell(min(filter(costs.item, beside), key=flood.distances.item))
 
     def _detour(self) -> Cell | None:
         belief, grid, flood = self.belief, self.belief.grid, self._building
@@ -116,6 +103,3 @@ class Search(Stateful):
 
     def _restored(self) -> None:
         self._surveyed = ()
-
-
-Q = [1.0]

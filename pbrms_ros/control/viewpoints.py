@@ -1,14 +1,34 @@
 """Plans where to look next: the shortest path that brings the most into view per step."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrms_ros.grids.kernel import Bytes2, Floats, Floats2, Ints, Ints2, kernel
-from pbrms_ros.messages import UNKNOWN
+from pbrms_ros.belief.map import BeliefMap
+from pbrms_ros.grids.flood import Flood
+from pbrms_ros.grids.kernel import Bytes2, Floats2, Ints, Ints2, kernel
+from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell
 
-P = np.array([0.003, 0.7, 0.6, 3.0, 4, 1.0, 0.15, 0.0, 3, 1.0], np.float32)
+LEG = 4  # The agent follows a plan's first straight line this far, and then plans again.
+MAX_REACH = 16
+UNKNOWN_WORTH = 2.0  # Of floor that was never seen, since it may also hold a door or a key.
+DISCOUNT = 0.93
+
+
+class Style(NamedTuple):
+    """A cell's worth is divided by (worth around it + `base`) ** `tidiness`. That finishes
+    corners and slivers while they are near, which is cheaper than coming back for them."""
+
+    tidiness: float
+    base: float
+    overhead: float  # Steps added to every path's length; more favours long paths.
+
+
+# Fitted by CMA-ES to the steps that five-room buildings take.
+FIRST_LOOK = Style(tidiness=2.3, base=0.3, overhead=0.6)
+SECOND_LOOK = Style(tidiness=1.5, base=0.7, overhead=3.0)
 
 
 @kernel
@@ -16,12 +36,33 @@ def survey(reached: Ints, tiles: Bytes2, floor: Bytes2, mass: Floats2) -> tuple[
     """The mass, the floor cells and the unknown cells among those reached."""
     total, area, unknown = 0.0, 0, 0
     for cell in reached:
-        at = cell // tiles.shape[1], cell % tiles.shape[1]
-        unknown += tiles[at] == UNKNOWN
-        if floor[at]:
-            total += mass[at]
+        unknown += tiles.flat[cell] == UNKNOWN
+        if floor.flat[cell]:
+            total += mass.flat[cell]
             area += 1
     return total, area, unknown
+
+
+def next_viewpoint(
+    grid: BeliefMap,
+    flood: Flood,
+    costs: NDArray[np.uint8],
+    scale: float,
+    style: Style,
+    heading: int | None,
+) -> Cell | None:
+    """`flood` has spread over `costs` from the agent. Mass counts in proportion below `scale`,
+    and by its logarithm above, as a little has to be cleared just as a lot has."""
+    reach = min(grid.reach, MAX_REACH)
+    worth, top, left = _worth(
+        flood.reached, grid.tiles, grid.floor, grid.mass, reach, max(scale, 1e-30)
+    )
+    _tidy(worth, reach, style.tidiness, style.base)
+    way = -1 if heading is None else heading
+    end = _best_leg(
+        flood.reached, flood.distances, costs, worth, top, left, reach, style.overhead, way
+    )
+    return grid.cell(end) if end >= 0 else None
 
 
 @kernel
@@ -37,113 +78,83 @@ def _summed(values: Floats2) -> NDArray[np.float32]:
 
 
 @kernel
-def _box(table: Floats2, top: int, left: int, bottom: int, right: int) -> float:
-    return (
-        table[bottom + 1, right + 1]
-        - table[top, right + 1]
-        - table[bottom + 1, left]
-        + table[top, left]
-    )
+def _around(table: Floats2, i: int, j: int, rows: int, columns: int) -> float:
+    """The sum over the cells within so many rows and columns of (i, j)."""
+    top, bottom, left, right = i - rows, i + rows + 1, j - columns, j + columns + 1
+    return max(table[bottom, right] - table[top, right] - table[bottom, left] + table[top, left], 0)
 
 
 @kernel
 def _worth(
-    rows: Ints,
-    columns: Ints,
-    top: int,
-    left: int,
-    tiles: Bytes2,
-    floor: Bytes2,
-    mass: Floats2,
-    reach: int,
-    scale: float,
-    p: Floats,
-) -> NDArray[np.float32]:
-    """What it is worth to see each cell of the patch whose corner is (top, left)."""
-    shape = rows.max() + rows.min() + 1, columns.max() + columns.min() + 1
-    worth = np.zeros(shape, np.float32)
-    unknown = math.log1p(1 / scale)
-    edge = []
-    for index in range(len(rows)):
-        i, j = np.int64(rows[index]), np.int64(columns[index])
-        if floor[top + i, left + j]:
-            worth[i, j] = (math.log1p(mass[top + i, left + j] / scale) / unknown) ** p[9]
-        elif tiles[top + i, left + j] == UNKNOWN:
-            worth[i, j] = p[5]
-            edge.append((i, j, 1))
-    for i, j, depth in edge:
-        if depth < p[8]:
-            for k, m in ((i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)):
-                if tiles[top + k, left + m] == UNKNOWN and worth[k, m] == 0:
-                    worth[k, m] = worth[i, j] * p[1]
-                    edge.append((k, m, depth + 1))
-    table = _summed(worth)
-    for i in range(reach, shape[0] - reach):
-        for j in range(reach, shape[1] - reach):
-            if worth[i, j] > 0:
-                around = (
-                    _box(table, i - reach, j - reach, i + reach, j + reach) / (2 * reach + 1) ** 2
-                )
-                worth[i, j] /= (max(around, 0) + p[6]) ** p[2]
-    return worth
+    reached: Ints, tiles: Bytes2, floor: Bytes2, mass: Floats2, reach: int, scale: float
+) -> tuple[NDArray[np.float32], int, int]:
+    """What it is worth to see each reached cell, as a patch and its corner in the map."""
+    width = tiles.shape[1]
+    top, bottom = reached.min() // width - reach, reached.max() // width + reach
+    columns = reached % np.int32(width)
+    left, right = columns.min() - reach, columns.max() + reach
+    worth = np.zeros((bottom - top + 1, right - left + 1), np.float32)
+    full = math.log1p(1 / scale)
+    for cell in reached:
+        row, column = divmod(cell, width)
+        if floor[row, column]:
+            worth[row - top, column - left] = math.log1p(mass[row, column] / scale) / full
+        elif tiles[row, column] == UNKNOWN:
+            worth[row - top, column - left] = UNKNOWN_WORTH
+    return worth, top, left
 
 
 @kernel
-def best_leg(
+def _tidy(worth: Floats2, reach: int, tidiness: float, base: float) -> None:
+    table, window = _summed(worth), (2 * reach + 1) ** 2
+    for i in range(reach, worth.shape[0] - reach):
+        for j in range(reach, worth.shape[1] - reach):
+            if worth[i, j]:
+                around = np.float32(_around(table, i, j, reach, reach) / window + base)
+                worth[i, j] /= around ** np.float32(tidiness)
+
+
+@kernel
+def _best_leg(
     reached: Ints,
     distances: Ints2,
     costs: Bytes2,
-    tiles: Bytes2,
-    floor: Bytes2,
-    mass: Floats2,
+    worth: Floats2,
+    top: int,
+    left: int,
     reach: int,
-    scale: float,
+    overhead: float,
     heading: int,
-    p: Floats,
 ) -> int:
-    width, pad = tiles.shape[1], reach + 6
-    rows, columns = (reached // width).astype(np.int32), (reached % width).astype(np.int32)
-    top, left = rows.min() - pad, columns.min() - pad
-    rows -= top
-    columns -= left
-    worth = _worth(rows, columns, top, left, tiles, floor, mass, reach, scale, p)
-    table = _summed(worth)
+    """Dynamic programming over all shortest paths. A step gains the window's leading edge."""
+    width, table = costs.shape[1], _summed(worth)
     gains, ways = np.full(worth.shape, -1, np.float32), np.full(worth.shape, -1, np.int8)
-    gains[rows[0], columns[0]] = 0
-    ways[rows[0], columns[0]] = heading
-    best, best_rate = 0, 1e-4
-    steps = ((-1, 0), (0, 1), (1, 0), (0, -1))
-    for index in range(1, len(rows)):
-        i, j = rows[index], columns[index]
-        cost, distance = costs[top + i, left + j], distances[top + i, left + j]
-        if not cost:
+    start = reached[0] // width - top, reached[0] % width - left
+    gains[start], ways[start] = 0, heading
+    best, best_rate, level, discount = start, 1e-4, 0, 1.0
+    for cell in reached[1:]:
+        if not costs.flat[cell]:
             continue
-        for way in range(4):
-            down, right = steps[way]
-            if (
-                distances[top + i - down, left + j - right] != distance - cost
-                or gains[i - down, j - right] < 0
-            ):
-                continue
-            if down:
-                fresh = _box(table, i + down * reach, j - reach, i + down * reach, j + reach)
-            else:
-                fresh = _box(table, i - reach, j + right * reach, i + reach, j + right * reach)
-            gain = gains[i - down, j - right] + max(fresh, 0) * (1 - p[7]) ** distance
-            if ways[i - down, j - right] == way:
-                gain += 1e-5
-            if gain > gains[i, j]:
-                gains[i, j], ways[i, j] = gain, way
-        rate = gains[i, j] / (distance + p[3])
+        i, j, distance = cell // width - top, cell % width - left, distances.flat[cell]
+        if distance != level:
+            level, discount = distance, DISCOUNT**distance
+        for way, (down, right) in enumerate(HEADINGS):
+            before = i - down, j - right
+            shortest = distances.flat[cell - down * width - right] == distance - costs.flat[cell]
+            if shortest and gains[before] >= 0:
+                rows, columns = abs(right) * reach, abs(down) * reach
+                edge = _around(table, i + down * reach, j + right * reach, rows, columns)
+                gain = gains[before] + edge * discount + 1e-5 * (ways[before] == way)
+                if gain > gains[i, j]:
+                    gains[i, j], ways[i, j] = gain, way
+        rate = gains[i, j] / (distance + overhead)
         if rate > best_rate:
-            best, best_rate = index, rate
-    if not best:
+            best, best_rate = (i, j), rate
+    if best == start:
         return -1
-    i, j = np.int64(rows[best]), np.int64(columns[best])
-    end, way, length = (i, j), ways[i, j], 0
-    while (i, j) != (np.int64(rows[0]), np.int64(columns[0])):
-        if ways[i, j] != way:
-            end, way, length = (i, j), ways[i, j], 0
-        i, j, length = i - steps[way][0], j - steps[way][1], length + 1
-    length = min(length, int(p[4]))
-    return (top + i + steps[way][0] * length) * width + left + j + steps[way][1] * length
+    first, length = ways[best], 0
+    while best != start:
+        length = length + 1 if ways[best] == first else 1
+        first = ways[best]
+        best = best[0] - HEADINGS[first][0], best[1] - HEADINGS[first][1]
+    return reached[0] + min(length, LEG) * (HEADINGS[first][0] * width + HEADINGS[first][1])

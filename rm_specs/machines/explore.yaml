@@ -7,7 +7,7 @@ nodes:
   # Go to the nearest ground that was never seen.
   - {name: UNKNOWN, peak: 5, sigma: 5}
   # Go back over the building. The second term ends a search that cannot reach the risk.
-  - {name: SWEEP, peak: 5, sigma: 5, when: expected > risk and spent(SWEEP) < 1000}
+  - {name: SWEEP, peak: 5, sigma: 5, when: expected > risk and spent(SWEEP) < 2 * area}
   - {name: EXIT, peak: 5, sigma: 5}
   # Leave now: the operator says so, or the battery does.
   - {name: RETREAT, peak: 5, sigma: 5, when: aborted or spare_steps(exit) < 3}

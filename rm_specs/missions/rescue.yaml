@@ -11,9 +11,9 @@ priorities:
   - {state: rescue.FIND, priority: 85}
 
   # Errands on the way, then the rest of the room, then the errands that are left.
-  - {state: chain.KEYCARD, priority: 72, within: 5}
-  - {state: chain.CUPBOARD, priority: 71, within: 5}
-  - {state: chain.KEY, priority: 70, within: 6}
+  - {state: chain.KEYCARD, priority: 72, within: 2}
+  - {state: chain.CUPBOARD, priority: 71, within: 2}
+  - {state: chain.KEY, priority: 70, within: 4}
   - {state: explore.SCOUT, priority: 60}
   - {state: chain.KEY, priority: 52}
   - {state: chain.KEYCARD, priority: 51}
