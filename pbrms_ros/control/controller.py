@@ -12,7 +12,7 @@ from pbrms_ros.control.progress import Progress
 from pbrms_ros.control.targets import Target, Targets
 from pbrms_ros.machines.machine import State
 from pbrms_ros.machines.mission import Limits, Mission
-from pbrms_ros.messages import Context, Observation
+from pbrms_ros.messages import Context, Frame, Observation
 from pbrms_ros.snapshots import Stateful
 from pbrms_ros.specs.guards import ALWAYS, Fact, Reader
 
@@ -48,6 +48,7 @@ class Controller(Stateful):
     switch: Switch
     completed: bool
     reopenings: int
+    frame: Frame
 
     def __init__(self, mission: Mission, limits: Limits | None = None) -> None:
         self.mission, self.limits = mission, limits or mission.limits
@@ -78,7 +79,7 @@ class Controller(Stateful):
         self.targets = Targets(self.mission, self.belief)
         self.battery, self.progress = Battery(self.belief), Progress()
         self.positions, self.spent = dict(self._initial), {}
-        self.choice, self.switch = None, Switch()
+        self.choice, self.switch, self.frame = None, Switch(), Frame()
 
     @property
     def state(self) -> State | None:
@@ -87,7 +88,7 @@ class Controller(Stateful):
     def step(self, seen: Observation) -> Context:
         if self.episode not in (None, seen.episode):
             self.reset()
-        self.episode, belief, last = seen.episode, self.belief, self.choice
+        self.episode, self.frame, belief, last = seen.episode, seen.frame, self.belief, self.choice
         before, closures = belief.position, belief.closures
         changes = belief.update(seen)
         self.targets.moved(before)
@@ -176,7 +177,8 @@ class Controller(Stateful):
             return "nothing has been observed yet"
         ranks, target = self.mission.ranks, self.choice.target
         rank, state = ranks[self.choice.rank], self._states[self.choice.rank]
-        grounds = [f"{state.target} at {target.cell}"]
+        metres = "({:.2f}, {:.2f}) m".format(*self.frame.point(*target.cell))
+        grounds = [f"{state.target} at {target.cell if self.frame == Frame() else metres}"]
         grounds += [f"within {rank.within} steps"] if rank.within else []
         grounds += [str(guard) for guard in (state.when, rank.when) if guard != ALWAYS]
         owner = f" of {target.instance}" if target.instance else ""
