@@ -1,7 +1,9 @@
 """`pbrms run` and `pbrms eval`: episodes in one process, without ROS."""
 
 import sys
+from collections import deque
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -29,19 +31,31 @@ def run(
     rate: Annotated[
         float, typer.Option(min=0, help="Steps per second in the live view; 0 for no limit.")
     ] = 30,
+    gif: Annotated[Path | None, typer.Option(help="Save the last episode as an animation.")] = None,
     as_json: Json = False,
 ) -> None:
     """Play episodes, with a live view of the map and the active task."""
     from pbrms_ros.episodes import Watcher, play, total
+    from pbrms_ros.messages import Observation
+    from pbrms_ros.report import make_report
     from pbrms_ros.views.terminal import live_view
 
     player, made = set_up(world, agent)
+    last: deque[Observation] = deque(maxlen=1)
+    watchers: list[Watcher] = [lambda seen, _: last.append(seen)]
+    if gif:
+        from pbrms_ros.views.animation import Animation
+
+        watchers.append(animation := Animation(player))
     with ExitStack() as stack:
-        watchers: list[Watcher] = []
         if sys.stdout.isatty() and not as_json:
             watchers.append(stack.enter_context(live_view(player.controller, rate)))
         played = [play(player, made, seed + index, watchers) for index in range(episodes)]
+    if not as_json:
+        print(make_report(player.controller, last[0].frame), end="\n\n")
     print_result(total(played), as_json)
+    if gif:
+        animation.save(gif.expanduser())
 
 
 def evaluate(

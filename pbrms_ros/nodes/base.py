@@ -38,6 +38,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
     """Subclasses make their topics in `__init__`, and override the hooks that they need."""
 
     LIVE: ClassVar[set[str]] = set()  # Parameters that may change once it is configured.
+    LINGER: ClassVar[float] = 0.0  # Seconds for which it goes on listening after a signal.
 
     def __init__(self, name: str, model: type[Settings], **options: Any) -> None:
         super().__init__(name, **options)
@@ -51,7 +52,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         self._level: bytes | None = None
         # Watchdogs must run when simulated time stands still.
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics = self.create_publisher(*topics.DIAGNOSTICS)
         self.every(TICK, self._tick)
         service = self._service_change_state
         service.callback = _refusing_bad_transitions(service.callback)
@@ -85,12 +86,17 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         return self.create_timer(seconds, callback, clock=self._steady)
 
     def listen(
-        self, topic: topics.Topic, take: Callable[[Any], None], qos: QoSProfile = topics.PROMPT
+        self,
+        topic: topics.Topic,
+        take: Callable[[Any], None],
+        qos: QoSProfile = topics.PROMPT,
+        *,
+        always: bool = False,
     ) -> None:
-        """`take` runs only while active. If it raises Malformed, that is counted."""
+        """`take` runs only while active, unless `always`. A Malformed from it is counted."""
 
         def guarded(message: Any) -> None:
-            if self.active:
+            if self.active or always:
                 try:
                     take(message)
                 except Malformed as error:

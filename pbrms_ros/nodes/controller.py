@@ -15,6 +15,7 @@ from pbrms_ros.machines.mission import Limits
 from pbrms_ros.messages import UNKNOWN, Observation
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.conversions import Malformed, Resync, from_observation, from_values, to_values
+from pbrms_ros.nodes.dashboard import Dashboard
 from pbrms_ros.nodes.durable import DurableController
 from pbrms_ros.nodes.parameters import ControllerParameters
 from pbrms_ros.nodes.stage import StageNode
@@ -34,6 +35,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         self.listen(topics.OBSERVATION, self._on_observation)
         self.listen(topics.RESYNC, self._on_resync)
         self.serve("abort", self.abort)
+        self._dashboard = Dashboard(self)
 
     def configure(self) -> None:
         super().configure()
@@ -49,6 +51,9 @@ class ControllerNode(StageNode[ControllerParameters]):
 
     def cleanup(self) -> None:
         self.durable.journal.close()
+
+    def tick(self) -> None:
+        self._dashboard.refresh(self.settings.picture_rate)
 
     def retuned(self, names: set[str]) -> None:
         if names & {"risk", "step_budget"}:
@@ -76,17 +81,19 @@ class ControllerNode(StageNode[ControllerParameters]):
         if (tiles >> 8).any() or not self._known_tiles.take(tiles).all():
             raise Malformed(f"a tile that the mission {self.mission.name!r} does not have")
         if self.turn is None and self.judge(turn) != "early":
-            self._recover(turn)
+            self._recover(seen, final)
         self.take(turn, lambda: self._step(seen, final, cloud))
 
-    def _recover(self, turn: Turn) -> None:
+    def _recover(self, seen: Observation, final: bool) -> None:
         limits = self.controller.limits
-        self.durable.recover(turn.episode)
+        self.durable.recover(seen.episode)
         if not (last := self.durable.context):
             return
         self.turn = Turn(last.episode, last.step)
         self.answer = self.codec.to_context(last, self.header())
         self.get_logger().info(f"recovered the episode up to step {last.step}")
+        if last.step == seen.step:
+            self._dashboard.follow(seen, final)
         limits = limits if self._retuned else self.controller.limits
         self.set_parameters_atomically([Parameter(name, value=value) for name, value in limits])
 
@@ -101,6 +108,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         if self._announced != (orders := (seen.episode, self.durable.orders)):
             self._announced = orders
             self._orders.publish(to_values(Turn(seen.episode, seen.step), orders[1], header))
+        self._dashboard.follow(seen, final)
         return self.codec.to_context(context, header)
 
     def _on_resync(self, message: JointState) -> None:

@@ -41,6 +41,7 @@ class Action:
 @dataclass(frozen=True, slots=True)
 class Heartbeat:
     paused: bool
+    finished: bool  # The last episode has ended, so silence is no fault.
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,14 +55,20 @@ class ControllerParameters(PictureParameters):
     )
 
 
-class PolicyParameters(StageParameters):
+class AgentParameters(StageParameters):
     policy: Literal["dqn", "greedy"] = Field("dqn", description="dqn, or the scripted greedy.")
     policies: str | None = Field(
         None, description="A folder of trained weights. The mission's own, if left out."
     )
 
 
-class RecorderParameters(NodeParameters):
+class PolicyParameters(AgentParameters):
+    epsilon: float = Field(
+        0.0, ge=0, le=1, description="The chance of a random action, for a trainer to learn from."
+    )
+
+
+class RecorderParameters(AgentParameters):
     bag: str | None = Field(None, description="A new folder; pbrms-DATE-TIME, if left out.")
 
 

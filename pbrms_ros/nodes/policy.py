@@ -1,5 +1,6 @@
 """The `policy` node. It takes up new weights between episodes."""
 
+import random
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,7 +18,7 @@ from pbrms_ros.policy import load_policy
 
 
 class PolicyNode(StageNode[PolicyParameters]):
-    LIVE: ClassVar[set[str]] = {"policy", "policies", "world_timeout"}
+    LIVE: ClassVar[set[str]] = {"policy", "policies", "epsilon", "world_timeout"}
 
     def __init__(self, **options: Any) -> None:
         super().__init__("policy", PolicyParameters, topics.ACTION, **options)
@@ -43,8 +44,12 @@ class PolicyNode(StageNode[PolicyParameters]):
             except InputError as error:
                 self._refusal = f"keeping the old weights: {error}"
                 self.get_logger().warning(self._refusal)
-        turn = Turn(given.episode, given.step)
-        return to_values(turn, Action(self.policy.act(given)), self.header())
+        if random.random() < self.settings.epsilon:
+            name = random.choice(self.mission.primitives[given.primitive])
+            action = self.mission.vocabulary.actions[name].code
+        else:
+            action = self.policy.act(given)
+        return to_values(Turn(given.episode, given.step), Action(action), self.header())
 
     def _load(self) -> None:
         self._tried, self._refusal = self._source(), ""

@@ -15,7 +15,7 @@ from pbrms_ros.errors import InputError, needs_extra, unknown
 if TYPE_CHECKING:
     from pbrms_ros.nodes.base import ManagedNode
 
-NODES = ("world", "controller", "surface", "policy")
+NODES = ("world", "controller", "surface", "policy", "recorder")
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -77,6 +77,8 @@ def spin(nodes: Sequence["ManagedNode[Any]"], done: Callable[[], bool] = lambda:
         catch_signals(lambda number, _: signals.append(number))
         while not (signals or done() or any(node.finished for node in nodes)):
             executor.spin_until_future_complete(Future(), timeout_sec=0.05)
+        if linger := max(node.LINGER for node in nodes):
+            executor.spin_until_future_complete(Future(), timeout_sec=linger)
     finally:
         catch_signals(signal.SIG_IGN)
         for node in nodes:

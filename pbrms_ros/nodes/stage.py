@@ -37,14 +37,16 @@ class StageNode(ManagedNode[Settings]):
     def activate(self) -> None:
         self._world: Turn | None = None
         self._heard: float | None = None
-        self._paused = False
+        self._beat = Heartbeat(paused=False, finished=False)
 
     def condition(self) -> tuple[bytes, str]:
         if self._heard is None:
             return WARN, "waiting for the world"
+        if self._beat.finished:
+            return OK, "finished"
         if time.monotonic() > self._heard + self.settings.world_timeout:
             return ERROR, "the world is silent"
-        return OK, "paused" if self._paused else "running"
+        return OK, "paused" if self._beat.paused else "running"
 
     def judge(self, turn: Turn) -> Verdict:
         return judge(turn, self.turn, self._world)
@@ -63,5 +65,5 @@ class StageNode(ManagedNode[Settings]):
             self._output.publish(self.answer)
 
     def _on_heartbeat(self, message: Any) -> None:
-        self._world, beat = from_values(message, Heartbeat)
-        self._heard, self._paused = time.monotonic(), beat.paused
+        self._world, self._beat = from_values(message, Heartbeat)
+        self._heard = time.monotonic()

@@ -5,14 +5,17 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-from sensor_msgs.msg import PointCloud2
+from nav_msgs.msg import OccupancyGrid
+from sensor_msgs.msg import JointState, PointCloud2
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.grids.grid import MARGIN
-from pbrms_ros.messages import Context
+from pbrms_ros.messages import Context, Frame
 from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Malformed, Resync, to_values
+from pbrms_ros.nodes.conversions import Malformed, Resync, from_values, to_values
+from pbrms_ros.nodes.geometry import occupancy
 from pbrms_ros.nodes.parameters import PictureParameters
+from pbrms_ros.nodes.pictures import Pictures
 from pbrms_ros.nodes.stage import StageNode
 from pbrms_ros.nodes.turns import Turn
 from pbrms_ros.surface.surface import Surface
@@ -26,10 +29,26 @@ class SurfaceNode(StageNode[PictureParameters]):
         self._resyncs = self.create_publisher(*topics.RESYNC)
         self.listen(topics.CONTEXT, self._on_context)
         self.listen(topics.WHOLE_MAP, self._on_whole_map, topics.RELIABLE)
+        self._frame: Frame | None = None
+        self.listen(topics.FRAME, self._on_frame, topics.LATCHED, always=True)
+        self._pictures = Pictures(self, (topics.SURFACE, self._picture))
 
     def configure(self) -> None:
         super().configure()
         self.surface = Surface(self.mission)
+
+    def tick(self) -> None:
+        if self.turn and self._frame:
+            self._pictures.refresh((self.turn, self._frame), self.settings.picture_rate)
+
+    def _picture(self) -> OccupancyGrid:
+        """From 1, far away, to 98 at the target. 0 is where no path leads."""
+        grid, part = self.surface.grid, self.surface.grid.seen()
+        values = np.nan_to_num(np.ceil(98 * self.surface.heights()[part]))
+        return occupancy(values, grid, part, self._frame or Frame(), self.header())
+
+    def _on_frame(self, message: JointState) -> None:
+        self._frame = from_values(message, Frame)[1]
 
     def _on_context(self, cloud: PointCloud2) -> None:
         context = self.codec.from_context(cloud)

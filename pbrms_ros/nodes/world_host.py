@@ -127,7 +127,7 @@ class WorldHost(ManagedNode[Settings]):
         return f"started again from seed {self._seed}"
 
     def tick(self) -> None:
-        self._heartbeats.publish(to_values(self.turn, Heartbeat(self.paused), self.header()))
+        self._beat()
         if self._absent:
             listeners = self.get_subscriptions_info_by_topic(self._outcomes.topic_name)
             self._absent -= {each.node_name for each in listeners}
@@ -142,6 +142,10 @@ class WorldHost(ManagedNode[Settings]):
         if self._question and time.monotonic() > self._asked + 1:
             return WARN, f"waiting for the agent's action at step {self.turn.step}"
         return OK, "finished" if self._over else "paused" if self.paused else "running"
+
+    def _beat(self) -> None:
+        beat = Heartbeat(self.paused, self._over)
+        self._heartbeats.publish(to_values(self.turn, beat, self.header()))
 
     def _begin(self) -> None:
         self._question = self._action = self._performed = None
@@ -187,6 +191,7 @@ class WorldHost(ManagedNode[Settings]):
         self.ended(self._seed, self.turn.step, self._outcome)
         self._over = 0 < self.settings.episodes <= self._played
         if self._over:
+            self._beat()
             self.finished = not self.settings.keep_alive
         else:
             self._begin()

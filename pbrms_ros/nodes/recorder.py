@@ -1,0 +1,87 @@
+"""The `recorder` node: writes the graph's topics to an MCAP bag."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.qos import QoSProfile
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.base import ManagedNode
+from pbrms_ros.nodes.health import ERROR, OK
+from pbrms_ros.nodes.parameters import RecorderParameters
+
+# The world waits for a listener to the last of them, by when the others are known too.
+RECORDED = (
+    *(topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION, topics.ORDERS),
+    *(topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES, topics.OUTCOME),
+)
+# What `pbrms replay` needs to know to be the same agent.
+NOTED = ("mission", "policy", "policies")
+
+
+class RecorderNode(ManagedNode[RecorderParameters]):
+    LINGER = 0.5
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("recorder", RecorderParameters, **options)
+        self._listening: list[Any] = []
+
+    def configure(self) -> None:
+        self._path = Path(self.settings.bag or time.strftime("pbrms-%Y%m%d-%H%M%S")).expanduser()
+        if self._path.exists():
+            raise InputError(f"{self._path}: exists already, and a bag is never overwritten")
+        self._writer = Writer(self._path, version=9, storage_plugin=StoragePlugin.MCAP)
+        self._trouble = ""
+        try:
+            self._writer.open()
+        except OSError as error:
+            raise InputError(f"{self._path}: cannot write: {error.strerror}") from None
+        for name in NOTED:
+            self._writer.set_custom_data(name, getattr(self.settings, name) or "")
+        self.get_logger().info(f"recording to {self._path}")
+        self._types = get_typestore(Stores.ROS2_JAZZY)
+        self._connections: dict[str, Connection] = {}
+
+    def activate(self) -> None:
+        for topic in RECORDED:
+            qos = QoSProfile(depth=topics.LOSSLESS.depth, durability=topic.offered.durability)
+            write = partial(self._write, self._connection(topic))
+            self._listening.append(
+                self.create_subscription(topic.type, topic.name, write, qos, raw=True)
+            )
+
+    def deactivate(self) -> None:
+        while self._listening:
+            self.destroy_subscription(self._listening.pop())
+
+    def cleanup(self) -> None:
+        try:
+            self._writer.close()
+        except OSError as error:
+            raise InputError(f"{self._path}: cannot write: {error.strerror}") from None
+
+    def condition(self) -> tuple[bytes, str]:
+        return (ERROR, self._trouble) if self._trouble else (OK, f"recording to {self._path}")
+
+    def _connection(self, topic: topics.Topic) -> Connection:
+        if topic.name not in self._connections:
+            kind = f"{topic.type.__module__.split('.')[0]}/msg/{topic.type.__name__}"
+            self._connections[topic.name] = self._writer.add_connection(
+                self.resolve_topic_name(topic.name), kind, typestore=self._types
+            )
+        return self._connections[topic.name]
+
+    def _write(self, connection: Connection, data: bytes) -> None:
+        if self.active and not self._trouble:
+            began = time.monotonic()
+            try:
+                self._writer.write(connection, self.get_clock().now().nanoseconds, data)
+            except OSError as error:
+                self._trouble = f"{self._path}: stopped recording: {error.strerror}"
+            self.health.stepped(began)
