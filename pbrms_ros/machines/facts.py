@@ -32,10 +32,14 @@ INSTANCE_FACTS: dict[str, str | None] = {
     "known": "tile",
     "visible": None,
 }
-# The facts that are numbers, with their bounds. The others are true or false.
-NUMBERS = dict.fromkeys(
-    ("age", "area", "elapsed", "expected", "risk", "spent", "step"), (0.0, math.inf)
-) | {"id": (-1.0, math.inf), "spare_steps": (-math.inf, math.inf)}
+FLAGS = ("aborted", "done", "gone", "has", "known", "on_battery", "stalled", "visible")
+COUNTS = ("age", "area", "clearance", "elapsed", "expected", "risk", "spent", "step")
+# The other facts are numbers too, of any sign.
+NUMBERS = {
+    name: (0 if name in COUNTS else -math.inf, math.inf)
+    for name in MISSION_FACTS | INSTANCE_FACTS
+    if name not in FLAGS
+}
 TIMERS = ("age", "elapsed")
 PLACES = ("room_frontier", "room_unseen", "unseen", "detour")
 

@@ -102,7 +102,7 @@ class Surface(Stateful):
         self._flood.limit = -1
 
     def _deadly(self, tile: int) -> bool:
-        """For a tile that was entered. If it blocks and yet let the agent in, it is no short cut."""
+        """A tile that blocks, and yet let the agent in, is no short cut."""
         return tile != UNKNOWN and self._doors.obstacles.item(tile) == 1
 
     def _door_in_the_way(self) -> tuple[Cell, int] | None:
