@@ -17,11 +17,12 @@ from pbrms_ros.worlds.world import WorldOptions
 
 class DqnSettings(Strict):
     hidden: Widths = (64, 64)
+    sight: int | None = Field(1, ge=1, description="Read cells this many moves away; null for all.")
     learning_rate: float = Field(2e-3, gt=0, le=1)
     weight_decay: float = Field(0.05, ge=0, le=1)
     gamma: float = Field(0.8, ge=0, lt=1)
-    batch_size: int = Field(128, ge=1, le=65_536)
-    buffer_size: int = Field(40_000, ge=1, description="Transitions, per network.")
+    batch_size: int = Field(256, ge=1, le=65_536)
+    buffer_size: int = Field(100_000, ge=1, description="Transitions, per network.")
     learning_starts: int = Field(200, ge=1, description="Transitions before the first update.")
     update_every: int = Field(64, ge=1, description="Steps between updates: U in Algorithm 2.")
     gradient_steps: int = Field(4, ge=1, le=1000, description="Per network, at each update.")
@@ -30,6 +31,7 @@ class DqnSettings(Strict):
     epsilon_end: float = Field(0.2, ge=0, le=1)
     epsilon_steps: int = Field(4000, ge=1, description="Counted in each primitive's own steps.")
     symmetries: bool = Field(True, description="Learn from turned and mirrored crops too.")
+    clutter: float = Field(0.3, ge=0, le=1, description="The share of downhill cells shown shut.")
     single_dqn: bool = Field(False, description="One network and one buffer for all primitives.")
 
 

@@ -25,10 +25,6 @@ Step = tuple[Obs, SupportsFloat, bool, bool, dict[str, Any]]
 TRAINING_SEEDS = 1_000_000_000, 2_000_000_000
 
 
-def crop_space(mission: Mission) -> spaces.Box:
-    return spaces.Box(-1, 1, (CHANNELS, mission.surface.crop, mission.surface.crop), np.float32)
-
-
 class WorldEnv(gym.Env[Obs, int]):
     """Any World as an environment, with its own reward. An action is an index into `codes`.
 
@@ -120,7 +116,8 @@ class Controlled(_Stage):
         mission = cast(WorldEnv, env.unwrapped).mission
         self.primitives = list(mission.primitives)
         primitive = spaces.Discrete(len(self.primitives))
-        super().__init__(env, crop=crop_space(mission), primitive=primitive)
+        crop = spaces.Box(-1, 1, (CHANNELS, mission.surface.crop, mission.surface.crop), np.float32)
+        super().__init__(env, crop=crop, primitive=primitive)
         self.controller, self.surface = Controller(mission), Surface(mission)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:

@@ -6,7 +6,7 @@ from pbrms_ros.learning.curriculum import Curriculum, load_curriculum
 from pbrms_ros.learning.evaluation import Score
 from pbrms_ros.machines.mission import Mission, load_mission
 from pbrms_ros.specs.documents import Strict
-from pbrms_ros.worlds.world import WorldOptions, make_world
+from pbrms_ros.worlds.world import WorldOptions, mission_of
 
 
 class Job(Strict):
@@ -20,7 +20,7 @@ class Job(Strict):
 
 
 def plan(world: WorldOptions, mission: str | None, curriculum: str | None, seed: int) -> Job:
-    mission = mission or make_world(world).mission
+    mission = mission or mission_of(world)
     loaded = load_mission(mission)
     if loaded.path == Path(mission).expanduser():
         mission = str(loaded.path.resolve())

@@ -10,11 +10,12 @@ import torch
 from pbrms_ros import __version__
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import DqnSettings
+from pbrms_ros.learning.network import in_sight
 from pbrms_ros.learning.task_agent import TaskAgent
 from pbrms_ros.learning.tensor_files import FORMAT, Arrays, nest, under
 from pbrms_ros.learning.weights import Manifest
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.messages import CHANNELS, PolicyInput
+from pbrms_ros.messages import PolicyInput
 
 _LIBRARIES = ("torch", "stable-baselines3", "gymnasium", "numpy", "safetensors")
 
@@ -29,6 +30,7 @@ def describe(mission: Mission, settings: DqnSettings, seed: int, command: str) -
         versions={"pbrms": __version__} | {name: version(name) for name in _LIBRARIES},
         surface=mission.surface,
         hidden=settings.hidden,
+        sight=settings.sight,
         primitives=mission.primitives,
         actions={n: action.code for n, action in mission.vocabulary.actions.items() if n in used},
         single_dqn=settings.single_dqn,
@@ -45,7 +47,8 @@ class Learner:
         served: dict[tuple[str, tuple[str, ...]], list[str]] = {}
         for primitive in mission.primitives:
             served.setdefault(manifest.network(primitive), []).append(primitive)
-        _check_memory(len(served), settings.buffer_size, mission.surface.crop)
+        inputs = in_sight(mission.surface.crop, settings.sight).size
+        _check_memory(len(served), settings.buffer_size, inputs)
         _check_device(device)
         torch.manual_seed(manifest.seed)
         self.agents = {
@@ -66,7 +69,7 @@ class Learner:
 
     def tune(self, learning_rate: float, mix_tiles: float) -> None:
         for agent in self.agents.values():
-            agent.learning_rate, agent.replay.mix_tiles = learning_rate, mix_tiles
+            agent.learning_rate, agent.replay.variation.mix_tiles = learning_rate, mix_tiles
 
     def explore(self, given: PolicyInput, at_least: float = 0.0) -> int:
         """Lines 11 to 13, with an epsilon of `at_least`. Returns an action code."""
@@ -104,8 +107,8 @@ def _join(parts: dict[str, Arrays]) -> Arrays:
     return {key: array for name in parts for key, array in nest(name, parts[name]).items()}
 
 
-def _check_memory(networks: int, transitions: int, crop: int) -> None:
-    replay = networks * transitions * (2 * 4 * CHANNELS * crop**2 + 20)
+def _check_memory(networks: int, transitions: int, inputs: int) -> None:
+    replay = networks * transitions * (2 * 4 * inputs + 20)
     needed, available = 3 * replay, psutil.virtual_memory().available  # Saving copies it twice.
     if needed > available:
         raise InputError(

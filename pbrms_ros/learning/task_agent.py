@@ -12,15 +12,17 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.envs import crop_space
-from pbrms_ros.learning.network import hidden_layers
-from pbrms_ros.learning.replay import VariedReplay, irrelevant_tiles, symmetries
+from pbrms_ros.learning.network import hidden_layers, in_sight
+from pbrms_ros.learning.replay import VariedReplay
 from pbrms_ros.learning.tensor_files import Arrays, nest, under
+from pbrms_ros.learning.variation import Variation
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
 
 
 class CropExtractor(BaseFeaturesExtractor):
+    """Takes the layers of the crop's cells that are in sight."""
+
     def __init__(self, observation_space: spaces.Box, hidden: Sequence[int]) -> None:
         super().__init__(observation_space, hidden[-1])
         self.layers = nn.Sequential(*hidden_layers(spaces.flatdim(observation_space), hidden))
@@ -42,7 +44,7 @@ class TaskAgent:
         self.settings, self.codes = settings, [word.code for word in words]
         self.steps = self.updates = 0
         self.learning_rate = settings.learning_rate
-        images = symmetries([word.motion for word in words], mission.surface.crop)
+        self._sight = in_sight(mission.surface.crop, settings.sight)
         # The controller decides whose turn it is, so this DQN has no environment of its own.
         self.dqn = dqn = DQN(
             "MlpPolicy",
@@ -51,10 +53,7 @@ class TaskAgent:
             buffer_size=settings.buffer_size,
             gamma=settings.gamma,
             replay_buffer_class=VariedReplay,
-            replay_buffer_kwargs={
-                "symmetries": images if settings.symmetries else images[:1],
-                "irrelevant": irrelevant_tiles(mission, primitives),
-            },
+            replay_buffer_kwargs={"variation": Variation(mission, primitives, words, settings)},
             policy_kwargs={
                 "features_extractor_class": CropExtractor,
                 "features_extractor_kwargs": {"hidden": settings.hidden},
@@ -65,8 +64,8 @@ class TaskAgent:
             device=device,
             _init_setup_model=False,
         )
-        dqn.observation_space, dqn.action_space = crop_space(mission), spaces.Discrete(len(words))
-        dqn.n_envs = 1
+        dqn.observation_space = spaces.Box(-1, 1, self._sight.shape, np.float32)
+        dqn.action_space, dqn.n_envs = spaces.Discrete(len(words)), 1
         dqn._setup_model()
         dqn.set_logger(Logger(None, []))
         self.replay: VariedReplay = dqn.replay_buffer  # type: ignore[assignment]
@@ -85,14 +84,17 @@ class TaskAgent:
 
     def best(self, crop: NDArray[np.float32]) -> int:
         with torch.no_grad():
-            values = self.network(torch.from_numpy(crop.reshape(1, -1)).to(self.dqn.device))
+            values = self.network(
+                self.replay.to_torch(crop.take(self._sight).reshape(1, -1), False)
+            )
         return self.codes[int(values.argmax())]
 
     def remember(self, crop: NDArray[np.float32], code: int, then: PolicyInput, over: bool) -> None:
         """The primitive's episode ends only when it completes or the world is `over`. If it is
         pre-empted, or time runs out, it bootstraps from its own surface."""
         action, done = np.array(self.codes.index(code)), np.array(then.completed or over)
-        self.replay.add(crop, then.bootstrap, action, np.array(then.reward), done, [{}])
+        before, after = crop.take(self._sight), then.bootstrap.take(self._sight)
+        self.replay.add(before, after, action, np.array(then.reward), done, [{}])
         self.steps += 1
 
     def update(self) -> None:

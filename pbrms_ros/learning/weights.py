@@ -27,6 +27,7 @@ class Manifest(Strict):
     versions: dict[str, str]
     surface: SurfaceSettings
     hidden: Widths
+    sight: int | None = Field(None, ge=1)
     primitives: dict[str, tuple[str, ...]] = Field(description="Each one's action names.")
     actions: dict[str, int] = Field(description="Each action's code in the world.")
     single_dqn: bool = False
