@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pbrms_ros.cli import bringup, check, draw, play, replay, train
+from pbrms_ros.cli import bringup, check, draw, play, replay, sweep, train
 from pbrms_ros.cli.options import spread_models
 from pbrms_ros.errors import InputError
 
@@ -19,6 +19,8 @@ for name, command in {
     "run": play.run,
     "eval": play.evaluate,
     "train": train.train,
+    "experiment": sweep.experiment,
+    "sweep": sweep.sweep,
     "replay": replay.replay,
     "bringup": bringup.bringup,
     "parameters": bringup.parameters,

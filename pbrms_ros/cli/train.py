@@ -47,7 +47,7 @@ def train(
 
     unchanged = seed is mission is curriculum is None and world == WorldOptions()
     job = None if resume and unchanged else plan(world, mission, curriculum, seed or 0)
-    command = shlex.join(["pbrms", *sys.argv[1:]])
+    command = command_line()
     with open_run(out, job, command, resume=resume, overwrite=overwrite, device=device) as trainer:
         try:
             _show(trainer)
@@ -56,6 +56,10 @@ def train(
             print(f"pbrms: stopped; go on from the last checkpoint with: {again}", file=sys.stderr)
             raise typer.Exit(130) from None
         print_result(trainer.summary(), as_json)
+
+
+def command_line() -> str:
+    return shlex.join(["pbrms", *sys.argv[1:]])
 
 
 def _show(trainer: "Trainer") -> None:

@@ -1,0 +1,1 @@
+"""Many runs at once: the paper's comparisons, and sweeps over Ray."""

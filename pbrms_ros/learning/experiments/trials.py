@@ -1,0 +1,126 @@
+"""One variant trained on one seed and then tested, and the folder that keeps the results."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pbrms_ros.agent import Agent
+from pbrms_ros.episodes import play, summarise
+from pbrms_ros.errors import InputError, needs_extra
+from pbrms_ros.learning.experiments.variants import GREEDY, PAPER, PPO, vary
+from pbrms_ros.learning.job import Job, plan
+from pbrms_ros.learning.trainer import open_run
+from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
+from pbrms_ros.policy import load_policy
+from pbrms_ros.specs.documents import Strict, load, override
+from pbrms_ros.storage import write_atomically
+from pbrms_ros.worlds.world import WorldOptions, make_world
+
+RESULT = "result.json"
+
+
+class Trial(Strict):
+    variant: str
+    job: Job
+    episodes: int  # Of the final test, on seeds from 0.
+
+    @property
+    def name(self) -> str:
+        return f"{self.variant}/rooms-{self.job.world.rooms}/seed-{self.job.seed}"
+
+
+class Result(Strict):
+    format: Literal[1] = 1
+    trial: Trial
+    test: dict[str, Any]
+    steps: int = 0
+    seconds: float = 0
+    cpu_seconds: float = 0
+    curves: Sequence[tuple[str, Sequence[tuple[int, float]]]] = ()
+
+
+class Parcel(NamedTuple):
+    """What a worker sends home, which need not share a disk with it."""
+
+    result: Result
+    files: dict[str, bytes]
+
+
+def plan_trials(
+    world: WorldOptions,
+    mission: str | None,
+    curriculum: str | None,
+    variants: Iterable[str],
+    sizes: Iterable[int],
+    seeds: int,
+    episodes: int,
+    scale: float,
+) -> list[Trial]:
+    trials = []
+    for variant, rooms in product(dict.fromkeys(variants), dict.fromkeys(sizes)):
+        preset = PAPER if PAPER in variant.split("+") else curriculum
+        job = plan(override(world, rooms=rooms), mission, preset, 0)
+        job = override(job, curriculum=vary(job.curriculum, variant, scale))
+        if variant == PPO:
+            with needs_extra("baselines"):
+                import sb3_contrib  # noqa: F401
+        trials += [
+            Trial(variant=variant, job=override(job, seed=seed), episodes=episodes)
+            for seed in range(1 if variant == GREEDY else seeds)
+        ]
+    return trials
+
+
+def run_trial(trial: Trial, out: Path, command: str) -> Parcel:
+    """Goes on from the trial's checkpoint, if this machine has one."""
+    job, folder = trial.job, out / trial.name
+    if trial.variant == PPO:
+        return Parcel(_run_ppo(trial), {})
+    spent: dict[str, Any] = {}
+    files = {}
+    if trial.variant != GREEDY:
+        with open_run(folder, job, command, resume=True) as trainer:
+            for _ in trainer.run():
+                pass
+        last = trainer.progress.reports[-1]
+        spent = last.model_dump(include={"steps", "seconds", "cpu_seconds"})
+        spent["curves"] = trainer.progress.curves()
+        files = {name: (folder / name).read_bytes() for name in (MANIFEST, WEIGHTS)}
+    mission, world = job.load_mission(), make_world(job.world)
+    agent = Agent(mission, load_policy(mission, folder, "dqn" if files else GREEDY))
+    test = summarise([play(agent, world, seed) for seed in range(trial.episodes)])
+    return Parcel(Result(trial=trial, test=test, **spent), files)
+
+
+def run_here(trials: Sequence[Trial], out: Path, command: str) -> Iterator[Parcel]:
+    return (run_trial(trial, out, command) for trial in trials)
+
+
+def keep(parcel: Parcel, out: Path) -> None:
+    """The result goes last, since it marks the trial as finished."""
+    result = {RESULT: parcel.result.model_dump_json().encode()}
+    for name, data in (parcel.files | result).items():
+        write_atomically(out / parcel.result.trial.name / name, data)
+
+
+def finished(trial: Trial, out: Path) -> Result | None:
+    path = out / trial.name / RESULT
+    if not path.exists():
+        return None
+    result = load(path, Result)
+    if result.trial != trial:
+        raise InputError(f"{path}: is from other settings than these; choose another --out")
+    return result
+
+
+def _run_ppo(trial: Trial) -> Result:
+    from pbrms_ros.learning.experiments.recurrent_ppo import RecurrentBaseline
+
+    wall, cpu = time.perf_counter(), time.process_time()
+    baseline = RecurrentBaseline(trial.job)
+    steps = baseline.train()
+    seconds, cpu_seconds = time.perf_counter() - wall, time.process_time() - cpu
+    test = summarise([baseline.play(seed) for seed in range(trial.episodes)])
+    return Result(trial=trial, test=test, steps=steps, seconds=seconds, cpu_seconds=cpu_seconds)
