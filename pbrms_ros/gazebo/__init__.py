@@ -1,0 +1,1 @@
+"""A building in Gazebo. Only `simulation` imports Gazebo, and nothing here imports ROS."""

@@ -1,0 +1,24 @@
+"""Frame.point and Frame.cell for many points at once. A place on the grid is row + i column."""
+
+from pbrms_ros.messages import Cell, Frame
+from pbrms_ros.robot.pose import Points, Pose
+
+
+def to_cells(frame: Frame, points: Points) -> Points:
+    return _origin(frame).inward(points) * (1j / frame.cell_size)
+
+
+def to_metres(frame: Frame, places: Points) -> Points:
+    return _origin(frame).outward(places * (frame.cell_size / 1j))
+
+
+def centre(frame: Frame, cell: Cell) -> complex:
+    return complex(*frame.point(*cell))
+
+
+def cell_of(frame: Frame, point: complex) -> Cell:
+    return frame.cell(point.real, point.imag)
+
+
+def _origin(frame: Frame) -> Pose:
+    return Pose(complex(frame.x, frame.y), frame.yaw)

@@ -1,0 +1,105 @@
+"""Where the robot is, and where it was when a sensor fired."""
+
+import math
+from collections import deque
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.complex128]  # x + iy, in metres, so that a rotation is a product.
+
+_DRIFT = 0.3  # The error of dead reckoning per second, as a share of the pose's jitter.
+_JUMP = 5.0  # Deviations. A pose farther off than this is a relocalisation, and is taken whole.
+
+
+class Pose(NamedTuple):
+    at: complex = 0j
+    yaw: float = 0.0
+
+    @property
+    def facing(self) -> complex:
+        return complex(math.cos(self.yaw), math.sin(self.yaw))
+
+    def outward(self, points: Points) -> Points:
+        """From this pose's own frame to the frame that it is given in."""
+        return self.at + points * self.facing
+
+    def inward(self, points: Points) -> Points:
+        return (points - self.at) / self.facing
+
+    def then(self, step: "Pose") -> "Pose":
+        return Pose(self.at + step.at * self.facing, wrap(self.yaw + step.yaw))
+
+    def inverse(self) -> "Pose":
+        return Pose(-self.at / self.facing, -self.yaw)
+
+    def after(self, twist: "Twist", seconds: float) -> "Pose":
+        half = twist.turn * seconds / 2
+        chord = twist.speed * seconds * (math.sin(half) / half if half else 1)
+        return self.then(Pose(chord * Pose(0j, half).facing, 2 * half))
+
+
+class Twist(NamedTuple):
+    speed: float = 0.0
+    turn: float = 0.0
+
+
+class Odometry(NamedTuple):
+    stamp: float
+    pose: Pose
+    twist: Twist
+
+
+def wrap(angle: float) -> float:
+    return math.remainder(angle, math.tau)
+
+
+def yaw_of(quaternion: Any) -> float:
+    x, y, z, w = quaternion.x, quaternion.y, quaternion.z, quaternion.w
+    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
+class PoseTrack:
+    """Smooths odometry with its own twist (a Kalman filter), and corrects it by a localiser."""
+
+    def __init__(self, jitter: float, heading_jitter: float) -> None:
+        self._jitter = jitter, heading_jitter
+        self._variance = math.inf  # Of the estimate, in units of the jitter's.
+        self._history: deque[Odometry] = deque(maxlen=200)
+        self._correction = Pose()
+
+    def add(self, odometry: Odometry) -> None:
+        stamp, pose, twist = odometry
+        if self._history and stamp < self._history[-1].stamp:
+            self._history.clear()  # The clock was set back.
+        if self._history:
+            last = self._history[-1]
+            expected = last.pose.after(twist, stamp - last.stamp)
+            errors = pose.at - expected.at, wrap(pose.yaw - expected.yaw)
+            self._variance += _DRIFT**2 * (stamp - last.stamp)
+            gain = 1 - 1 / (self._variance + 1)
+            self._variance = gain
+            along, around = (
+                gain if abs(error) < _JUMP * jitter else 1.0
+                for error, jitter in zip(errors, self._jitter, strict=True)
+            )
+            pose = Pose(expected.at + along * errors[0], wrap(expected.yaw + around * errors[1]))
+        else:
+            self._variance = 1.0
+        self._history.append(Odometry(stamp, pose, twist))
+
+    def correct(self, stamp: float, located: Pose) -> None:
+        """Takes a localiser's pose. It needs odometry first."""
+        self._correction = located.then(self._reckon(stamp).inverse())
+
+    def at(self, stamp: float) -> Pose:
+        return self._correction.then(self._reckon(stamp))
+
+    def _reckon(self, stamp: float) -> Pose:
+        nearest = self._history[-1]
+        for earlier in reversed(self._history):
+            if earlier.stamp < stamp:
+                break
+            nearest = earlier
+        return nearest.pose.after(nearest.twist, stamp - nearest.stamp)

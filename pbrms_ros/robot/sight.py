@@ -1,0 +1,189 @@
+"""Turns scans and detections into the cells of an observation.
+
+Only cells that the detector covers are listed, however far the lidar sees: the belief takes a
+listed cell as searched for people, and a locked door is a wall to the lidar.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Cell
+from pbrms_ros.robot.grid import cell_of, to_cells, to_metres
+from pbrms_ros.robot.pose import Points, Pose
+from pbrms_ros.robot.scan import Sweep
+from pbrms_ros.robot.settings import RobotSettings
+from pbrms_ros.specs.vocabulary import Vocabulary
+
+MAX_REACH = 16
+CLEARANCE = 0.06  # Metres that a free cell's centre has to spare around the robot.
+PERSON_RADIUS = 0.35
+# The most confidence that a look gives. One look at SURE cannot overturn a settled belief; the
+# longer look that follows a skill can.
+SURE, SUREST = 0.99, 0.999
+_PRIOR = 0.003  # That a given cell holds a given thing.
+_LIKELY = 0.9
+
+Label = tuple[int, int]  # A tile code and an id.
+
+
+class Detection(NamedTuple):
+    at: complex  # In the robot's frame.
+    tile: int
+    id: int = NO_ID
+
+
+@dataclass(frozen=True)
+class _Look:
+    """One message of the detector, with the scan that says what it could see."""
+
+    blocked: dict[Cell, bool]
+    found: dict[Cell, list[Label]]
+
+
+class Sight:
+    def __init__(self, settings: RobotSettings, vocabulary: Vocabulary) -> None:
+        self.settings, self.frame = settings, settings.frame
+        # The search plans for a square view, so this is the largest square in the detector's range.
+        self.reach = min(int(settings.detector_range / settings.cell_size / 2**0.5), MAX_REACH)
+        if self.reach < 1:
+            raise InputError(
+                f"detector_range: {settings.detector_range:g} m does not cover the cells around "
+                f"the robot, which takes {settings.cell_size * 2**0.5:.2f} m"
+            )
+        self.floor, self.wall = _ground(vocabulary)
+        self.things = set(vocabulary.names) - {self.floor, self.wall, UNKNOWN}
+        self.movers = {tile.code for tile in vocabulary.tiles.values() if tile.moves_every}
+        self._missed = max(settings.missed_detections, 1 - SUREST)
+        made_up = max(settings.false_detections, 1e-5) / max(len(self.things), 1)
+        self._hit = (1 - self._missed) / made_up
+        span = np.arange(-self.reach - 1, self.reach + 2)
+        self._around = (span[:, None] + 1j * span).ravel()
+        self._looks: deque[_Look] = deque(maxlen=self._looks_for(SUREST) + 3)
+        self.look_afresh()
+
+    @property
+    def ready(self) -> bool:
+        return self._fresh >= (self._looks_for(SUREST) if self._careful else 1)
+
+    def look_afresh(self) -> None:
+        """Forgets the earlier looks, since things may have changed, and takes a long one."""
+        self._looks.clear()
+        self._fresh, self._careful = 0, True
+
+    def look(self, sweep: Sweep, robot: Pose, detections: Sequence[Detection]) -> None:
+        settings, hits = self.settings, sweep.hits
+        found: dict[Cell, list[Label]] = {}
+        for detection in detections:
+            at = robot.then(Pose(detection.at)).at
+            found.setdefault(cell_of(self.frame, at), []).append((detection.tile, detection.id))
+            if detection.tile in self.movers:  # Legs are no wall.
+                hits = hits[np.abs(hits - at) > PERSON_RADIUS]
+        places = complex(*cell_of(self.frame, robot.at)) + self._around
+        places = places[settings.detects(robot.inward(to_metres(self.frame, places)))]
+        hits = hits[np.abs(hits - robot.at) < settings.detector_range + settings.cell_size]
+        self._looks.append(_Look(self._classify(places, sweep, hits), found))
+        self._fresh += 1
+
+    def report(self, position: Cell) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """The cells and confidence of an Observation. A cell in doubt is left out."""
+        looks, needed = list(self._looks), self._looks_for(SURE)
+        fresh, recent = looks[-self._fresh :], looks[-needed:]
+        most = SUREST if self._careful else SURE
+        rows = []
+        for down, right in product(range(-self.reach, self.reach + 1), repeat=2):
+            cell = position[0] + down, position[1] + right
+            chance, label = max(
+                self._likeliest(cell, looks, moving=False),
+                self._likeliest(cell, recent, moving=True),
+            )
+            votes = [look.blocked[cell] for look in looks if cell in look.blocked]
+            if chance < 1 - _LIKELY and len(votes) >= needed:
+                blocked = 2 * sum(votes) > len(votes) and cell != position
+                agreeing = sum(look.blocked.get(cell) == blocked for look in fresh)
+                agreeing = len(fresh) if cell == position else agreeing
+                chance, label = (
+                    1 - self._missed**agreeing,
+                    (self.wall if blocked else self.floor, NO_ID),
+                )
+            elif chance < _LIKELY or not any(cell in k.blocked or cell in k.found for k in fresh):
+                continue
+            if chance:
+                rows.append((*cell, *label, min(chance, most)))
+        self._fresh, self._careful = 0, False
+        table = np.array(rows, float).reshape(-1, 5)
+        return table[:, :4].astype(np.int32), table[:, 4].astype(np.float32)
+
+    def _classify(self, places: Points, sweep: Sweep, hits: Points) -> dict[Cell, bool]:
+        """A cell is free if the robot fits at its centre, and the lidar sees that it does."""
+        centres = to_metres(self.frame, places)
+        room = np.abs(centres[:, None] - hits).min(axis=1, initial=np.inf)
+        cramped = room < self.settings.robot_radius + CLEARANCE
+        in_view = sweep.reaches(centres)
+        blocked = cramped | (np.isin(places, self._struck(sweep.lidar.at, hits)) & ~in_view)
+        known = blocked | in_view
+        return {
+            (int(place.real), int(place.imag)): flag
+            for place, flag in zip(places[known].tolist(), blocked[known].tolist(), strict=True)
+        }
+
+    def _struck(self, lidar: complex, hits: Points) -> Points:
+        """The cells that the beams ended in. A face may lie on the line between two cells, so each
+        hit is pushed on a little. Hits near a corner could belong to any of four."""
+        places = to_cells(self.frame, np.append(hits, lidar))
+        places, beams = places[:-1], places[:-1] - places[-1]
+        off = places - places.round()
+        pushed = places + 0.2 * (np.sign(beams.real) + 1j * np.sign(beams.imag))
+        return pushed[np.minimum(abs(off.real), abs(off.imag)) < 0.25].round()
+
+    def _likeliest(self, cell: Cell, looks: list[_Look], moving: bool) -> tuple[float, Label]:
+        """The thing that best explains the detections in a cell, and its chance (Bayes' rule)."""
+        counts = Counter(
+            label
+            for look in looks
+            for label in set(look.found.get(cell, ()))
+            if (label[0] in self.movers) == moving
+        )
+        if not counts:
+            return 0.0, (UNKNOWN, NO_ID)
+        ((label, hits),) = counts.most_common(1)
+        seen = [label in look.found.get(cell, ()) for look in looks]
+        if moving:
+            if _walked_on(cell, label, looks[: len(seen) - seen[::-1].index(True)], looks):
+                return 0.5, label
+            first = seen.index(True)  # They may have only just come.
+            looks, seen = looks[first:], seen[first:]
+        misses = sum(cell in look.blocked and not it for look, it in zip(looks, seen, strict=True))
+        odds = _PRIOR * self._hit**hits * self._missed**misses
+        return odds / (1 + odds), label
+
+    def _looks_for(self, confidence: float) -> int:
+        return math.ceil(math.log(1 - confidence) / math.log(self._missed) - 1e-9)
+
+
+def _walked_on(cell: Cell, label: Label, until_last_seen: list[_Look], looks: list[_Look]) -> bool:
+    """Whether someone turned up next door only after the last sighting here."""
+    return any(
+        all(label not in look.found.get(near, ()) for look in until_last_seen)
+        and any(label in look.found.get(near, ()) for look in looks)
+        for near in ((cell[0] + down, cell[1] + right) for down, right in HEADINGS)
+    )
+
+
+def _ground(vocabulary: Vocabulary) -> tuple[int, int]:
+    """The codes of open floor and of wall: the first tiles that can be crossed and that cannot."""
+    tiles = [tile for tile in vocabulary.tiles.values() if tile.code != UNKNOWN]
+    floor, wall = ([tile.code for tile in tiles if bool(tile.cost) == it] for it in (True, False))
+    if not floor or not wall or vocabulary.turns:
+        raise InputError(
+            f"a robot needs a vocabulary with floor, wall and compass moves, which "
+            f"{vocabulary.world!r} is not"
+        )
+    return floor[0], wall[0]
