@@ -32,6 +32,9 @@ def train(
     ] = None,
     mission: MissionName = None,
     curriculum: CurriculumName = None,
+    policies: Annotated[
+        Path | None, typer.Option(help="Weights for a new run to start from.")
+    ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the folder's checkpoint.")
     ] = False,
@@ -42,13 +45,14 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train the mission's primitive DQNs through a curriculum."""
-    from pbrms_ros.learning.job import plan
-    from pbrms_ros.learning.trainer import open_run
+    from pbrms_ros.learning.job import plan_or_resume
+    from pbrms_ros.learning.runs import open_run
 
-    unchanged = seed is mission is curriculum is None and world == WorldOptions()
-    job = None if resume and unchanged else plan(world, mission, curriculum, seed or 0)
+    job = plan_or_resume(world, mission, curriculum, seed, resume)
     command = command_line()
-    with open_run(out, job, command, resume=resume, overwrite=overwrite, device=device) as trainer:
+    with open_run(
+        out, job, command, resume=resume, overwrite=overwrite, device=device, policies=policies
+    ) as trainer:
         try:
             _show(trainer)
         except KeyboardInterrupt:
@@ -76,12 +80,7 @@ def _show(trainer: "Trainer") -> None:
         whole, part = bars.add_task("Stages", total=len(stages)), bars.add_task("")
         for report in trainer.run():
             if report:
-                score = report.score
-                console.print(
-                    f"{report.stage + 1}. {stages[report.stage].name}: {report.steps:,} steps, "
-                    f"{report.seconds:.0f} s: success {score.success:.2f} in "
-                    f"{score.mean_steps:.0f} steps, {score.stalls} stalls"
-                )
+                console.print(trainer.describe(report))
                 continue
             stage = stages[trainer.progress.stage]
             bars.update(whole, completed=trainer.progress.stage)

@@ -1,6 +1,7 @@
 """A curriculum file: the DQNs' settings, and the stages that they go through."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -78,17 +79,20 @@ def load_curriculum(given: str | Path | None, mission: Mission, world: WorldOpti
     curriculum = document.validate(Curriculum)
     if curriculum.dqn.learning_starts > curriculum.dqn.buffer_size:
         raise document.error(["dqn", "buffer_size"], "is less than learning_starts")
-    _check_changes(document, ["surface"], mission.surface, curriculum.surface)
+    with _blame(document, ["surface"]):
+        curriculum.shape(mission)
     for index, stage in enumerate(curriculum.stages):
         for number, changes in enumerate(stage.worlds):
-            _check_changes(document, ["stages", index, "worlds", number], world, changes)
+            with _blame(document, ["stages", index, "worlds", number]):
+                override(world, **changes)
         _check_stage(document, ["stages", index], stage, mission)
     return curriculum
 
 
-def _check_changes(document: Document, place: Place, base: Strict, changes: dict[str, Any]) -> None:
+@contextmanager
+def _blame(document: Document, place: Place) -> Iterator[None]:
     try:
-        override(base, **changes)
+        yield
     except InputError as error:
         raise document.error(place, str(error)) from None
 

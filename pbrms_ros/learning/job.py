@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import Curriculum, load_curriculum
 from pbrms_ros.learning.evaluation import Score
 from pbrms_ros.machines.mission import Mission, load_mission
-from pbrms_ros.specs.documents import Strict
-from pbrms_ros.worlds.world import WorldOptions, mission_of
+from pbrms_ros.specs.documents import Strict, override
+from pbrms_ros.worlds.world import WorldOptions, mission_of, world_class
 
 
 class Job(Strict):
@@ -25,7 +26,22 @@ def plan(world: WorldOptions, mission: str | None, curriculum: str | None, seed:
     if loaded.path == Path(mission).expanduser():
         mission = str(loaded.path.resolve())
     stages = load_curriculum(curriculum, loaded, world)
+    for stage in stages.stages:
+        for changes in stage.worlds:
+            try:
+                world_class(override(world, **changes))  # Now, and not minutes into the run.
+            except InputError as error:
+                raise InputError(f"curriculum stage {stage.name!r}: {error}") from None
     return Job(mission=mission, curriculum=stages, world=world, seed=seed)
+
+
+def plan_or_resume(
+    world: WorldOptions, mission: str | None, curriculum: str | None, seed: int | None, resume: bool
+) -> Job | None:
+    """None, for whatever job the checkpoint holds, if resuming is all that was asked."""
+    if resume and seed is mission is curriculum is None and world == WorldOptions():
+        return None
+    return plan(world, mission, curriculum, seed or 0)
 
 
 class NetworkReport(Strict):

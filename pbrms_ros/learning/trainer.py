@@ -2,24 +2,23 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import Stage
 from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.envs import TRAINING_SEEDS
 from pbrms_ros.learning.evaluation import Course
-from pbrms_ros.learning.job import Job, NetworkReport, Progress, Report
+from pbrms_ros.learning.job import NetworkReport, Progress, Report
 from pbrms_ros.learning.learner import Learner, describe
 from pbrms_ros.learning.logs import write_logs
 from pbrms_ros.learning.run_folder import CHECKPOINT, CURVES, LOGS, RunFolder
 from pbrms_ros.learning.tensor_files import Arrays, nest, under
-from pbrms_ros.learning.weights import save_weights
+from pbrms_ros.learning.transitions import Transition
+from pbrms_ros.learning.weights import load_weights, save_weights
 from pbrms_ros.messages import PolicyInput
 from pbrms_ros.storage import write_atomically
 from pbrms_ros.views.curves import draw_curves
@@ -32,6 +31,7 @@ class Trainer:
         self.manifest = describe(self.mission, job.curriculum.dqn, job.seed, progress.command)
         self.learner = Learner(self.mission, self.manifest, job.curriculum.dqn, device)
         self.best: Arrays = {}
+        self._live = False
 
     @property
     def stage_steps(self) -> int:
@@ -53,7 +53,33 @@ class Trainer:
             self.save()
             yield report
 
+    def start_from(self, folder: Path) -> None:
+        theirs, weights = load_weights(folder, self.mission)
+        ours = self.manifest
+        outputs = all(theirs.network(each) == ours.network(each) for each in ours.primitives)
+        if not outputs or (theirs.hidden, theirs.sight) != (ours.hidden, ours.sight):
+            raise InputError(
+                f"{folder}: its networks differ from the curriculum's in dqn.hidden, dqn.sight, "
+                "dqn.single_dqn or the order of the actions"
+            )
+        self.learner.adopt(weights)
+
+    def go_live(self) -> None:
+        """From now on it will `take` transitions. Nothing can be evaluated, so each save
+        publishes the latest weights, and the first is now, for a policy to begin with."""
+        self._live = True
+        self.learner.tune(self.learner.settings.learning_rate, self.stages[-1].mix_tiles)
+        self.save()
+
+    def take(self, transition: Transition) -> None:
+        given, action, then, outcome = transition
+        self.learner.learn(given, action, then, outcome.terminated)
+        if outcome.ended:
+            self._note(episodes=self.progress.episodes + 1)
+
     def save(self) -> None:
+        if self._live:
+            self.best = self._weights()
         self.folder.save(self.progress, nest("now", self.learner.state()) | nest("best", self.best))
         self.publish()
 
@@ -74,6 +100,22 @@ class Trainer:
             panels = [(title, [curve]) for title, curve in self.progress.curves()]
             write_atomically(self.folder.path / CURVES, draw_curves(panels))
 
+    def networks(self) -> dict[str, NetworkReport]:
+        return {
+            name: NetworkReport(
+                transitions=it.steps, updates=it.updates, epsilon=it.epsilon, loss=it.loss
+            )
+            for name, it in self.learner.agents.items()
+        }
+
+    def describe(self, report: Report) -> str:
+        score = report.score
+        return (
+            f"{report.stage + 1}. {self.stages[report.stage].name}: {report.steps:,} steps, "
+            f"{report.seconds:.0f} s: success {score.success:.2f} in {score.mean_steps:.0f} steps, "
+            f"{score.stalls} stalls"
+        )
+
     def summary(self) -> dict[str, Any]:
         last, best = self.progress.reports[-1], self.progress.best
         starts = self.learner.settings.learning_starts
@@ -87,6 +129,12 @@ class Trainer:
                 name for name, each in last.networks.items() if each.transitions < starts
             ],
         }
+
+    def _weights(self) -> Arrays:
+        weights = self.learner.weights()
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise InputError("the weights are no longer finite; lower dqn.learning_rate")
+        return weights
 
     def _stage_reports(self) -> list[Report]:
         return [each for each in self.progress.reports if each.stage == self.progress.stage]
@@ -112,9 +160,7 @@ class Trainer:
         self._note(episodes=episode + 1)
 
     def _evaluate(self, course: Course, wall: float, cpu: float) -> Report:
-        stage, progress, weights = course.stage, self.progress, self.learner.weights()
-        if not all(np.isfinite(array).all() for array in weights.values()):
-            raise InputError(f"stage {stage.name!r}: the weights diverged; lower dqn.learning_rate")
+        stage, progress, weights = course.stage, self.progress, self._weights()
         score = course.score(DqnPolicy(self.manifest, weights, self.mission).act)
         if not (self._stage_reports() and progress.best) or score.replaces(progress.best):
             self.best = weights
@@ -126,15 +172,7 @@ class Trainer:
             seconds=round(time.perf_counter() - wall + (last.seconds if last else 0), 2),
             cpu_seconds=round(time.process_time() - cpu + (last.cpu_seconds if last else 0), 2),
             score=score,
-            networks={
-                name: NetworkReport(
-                    transitions=each.steps,
-                    updates=each.updates,
-                    epsilon=each.epsilon,
-                    loss=each.loss,
-                )
-                for name, each in self.learner.agents.items()
-            },
+            networks=self.networks(),
         )
         self._note(reports=(*progress.reports, report))
         if self.stage_steps >= stage.steps or self._passed(stage):
@@ -150,35 +188,3 @@ class Trainer:
 
     def _note(self, **changes: Any) -> None:
         self.progress = self.progress.model_copy(update=changes)
-
-
-@contextmanager
-def open_run(
-    out: Path,
-    job: Job | None,
-    command: str,
-    *,
-    resume: bool = False,
-    overwrite: bool = False,
-    device: str = "cpu",
-) -> Iterator[Trainer]:
-    """Starts `job` in the folder, or resumes the run there, which must then be of the same job."""
-    if resume and overwrite:
-        raise InputError("choose one of --resume and --overwrite")
-    torch.set_num_threads(1)  # Networks this small are slower on several.
-    with closing(RunFolder(out)) as folder:
-        if job is None or (resume and folder.resumable):
-            progress, arrays = folder.load()
-            if changed := [key for key, value in job or () if value != getattr(progress.job, key)]:
-                raise InputError(
-                    f"{out}: this run was started with another {' and '.join(changed)}; "
-                    "to go on with it, give only --out and --resume"
-                )
-            trainer = Trainer(folder, progress, device)
-            trainer.restore(arrays)
-            trainer.publish()
-        else:
-            trainer = Trainer(folder, Progress(job=job, command=command), device)
-            folder.claim(overwrite)
-            trainer.save()
-        yield trainer

@@ -11,7 +11,7 @@ from pbrms_ros.episodes import play, summarise
 from pbrms_ros.errors import InputError, needs_extra
 from pbrms_ros.learning.experiments.variants import GREEDY, PAPER, PPO, vary
 from pbrms_ros.learning.job import Job, plan
-from pbrms_ros.learning.trainer import open_run
+from pbrms_ros.learning.runs import open_run
 from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
 from pbrms_ros.policy import load_policy
 from pbrms_ros.specs.documents import Strict, load, override

@@ -1,0 +1,47 @@
+"""Opens a training run: a new one, or the one that a folder holds."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import torch
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.learning.job import Job, Progress
+from pbrms_ros.learning.run_folder import RunFolder
+from pbrms_ros.learning.trainer import Trainer
+
+
+@contextmanager
+def open_run(
+    out: Path,
+    job: Job | None,
+    command: str,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "cpu",
+    policies: str | Path | None = None,
+) -> Iterator[Trainer]:
+    """Starts `job` in the folder, or resumes the run there, which must then be of the same job."""
+    if resume and overwrite:
+        raise InputError("choose one of --resume and --overwrite")
+    torch.set_num_threads(1)  # Networks this small are slower on several.
+    with closing(RunFolder(out)) as folder:
+        if job is None or (resume and folder.resumable):
+            progress, arrays = folder.load()
+            if changed := [key for key, value in job or () if value != getattr(progress.job, key)]:
+                raise InputError(
+                    f"{out}: this run was started with another {' and '.join(changed)}; "
+                    "to go on with it, give only --out and --resume"
+                )
+            trainer = Trainer(folder, progress, device)
+            trainer.restore(arrays)
+            trainer.publish()
+        else:
+            trainer = Trainer(folder, Progress(job=job, command=command), device)
+            if policies:
+                trainer.start_from(Path(policies).expanduser())
+            folder.claim(overwrite)
+            trainer.save()
+        yield trainer
