@@ -1,4 +1,4 @@
-"""Starts world, controller, surface and policy as four processes.
+"""Starts world, controller, surface and policy as four processes, and Gazebo if asked.
 
 `ros2` may run on another interpreter than pbrms does, so this file asks the `pbrms` command about
 parameters instead of importing the package.
@@ -53,8 +53,9 @@ def start(context: LaunchContext, names: list[str]) -> list[Action]:
         settings["wait_for"] = settings.get("wait_for", "") + ",recorder"
     file = str(Path(given["params_file"]).expanduser())
     values = ask_pbrms("--file", file, *(f"{name}:={text}" for name, text in settings.items()))
+    world = values.get("world")
     values = {name: ParameterValue(it, value_type=type(it)) for name, it in values.items()}
-    clock = {"use_sim_time": given["use_sim_time"].lower() == "true"}
+    clock = {"use_sim_time": given["use_sim_time"].lower() == "true" or world == "gazebo"}
 
     def node(name: str, **options: Any) -> Node:
         return Node(
@@ -67,7 +68,10 @@ def start(context: LaunchContext, names: list[str]) -> list[Action]:
             **options,
         )
 
-    nodes = [node("world", on_exit=on_world_exit)]
+    # The robot adapter names itself "world", and takes that node's place.
+    nodes = [node("robot" if world in ("robot", "gazebo") else "world", on_exit=on_world_exit)]
+    if world == "gazebo":
+        nodes.append(node("gazebo", on_exit=on_world_exit))
     for stage in ("controller", "surface", "policy"):
         nodes.append(node(stage, respawn=True, respawn_delay=0.2, on_exit=on_stage_exit))
     if record:

@@ -81,8 +81,8 @@ class Report:
         return "\n".join(lines)
 
 
-def make_report(controller: Controller, frame: Frame) -> Report:
-    mission, belief = controller.mission, controller.belief
+def make_report(controller: Controller) -> Report:
+    mission, belief, frame = controller.mission, controller.belief, controller.frame
     grid, words = belief.grid, mission.vocabulary
     helping = {name for name, each in mission.machines.items() if _helps_people(each, mission)}
     people = [

@@ -1,7 +1,6 @@
 """`pbrms run` and `pbrms eval`: episodes in one process, without ROS."""
 
 import sys
-from collections import deque
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -36,13 +35,11 @@ def run(
 ) -> None:
     """Play episodes, with a live view of the map and the active task."""
     from pbrms_ros.episodes import Watcher, play, total
-    from pbrms_ros.messages import Observation
     from pbrms_ros.report import make_report
     from pbrms_ros.views.terminal import live_view
 
     player, made = set_up(world, agent)
-    last: deque[Observation] = deque(maxlen=1)
-    watchers: list[Watcher] = [lambda seen, _: last.append(seen)]
+    watchers: list[Watcher] = []
     if gif:
         from pbrms_ros.views.animation import Animation
 
@@ -52,7 +49,7 @@ def run(
             watchers.append(stack.enter_context(live_view(player.controller, rate)))
         played = [play(player, made, seed + index, watchers) for index in range(episodes)]
     if not as_json:
-        print(make_report(player.controller, last[0].frame), end="\n\n")
+        print(make_report(player.controller), end="\n\n")
     print_result(total(played), as_json)
     if gif:
         animation.save(gif.expanduser())

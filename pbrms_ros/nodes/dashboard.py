@@ -9,6 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
 
+from pbrms_ros.control.controller import Choice
 from pbrms_ros.messages import UNKNOWN, Cell, Frame, Observation
 from pbrms_ros.nodes import markers, topics
 from pbrms_ros.nodes.conversions import to_values
@@ -33,10 +34,10 @@ class Dashboard:
         drawings: list[tuple[topics.Topic, Any]] = [
             (topics.MAP, self._map),
             (topics.UNSEEN, self._unseen),
-            (topics.MARKERS, lambda: markers.things(node.controller, self._frame, node.header())),
+            (topics.MARKERS, lambda: markers.things(node.controller, node.header())),
             (
                 topics.MACHINES,
-                lambda: markers.machines(node.controller, self._frame, node.header()),
+                lambda: markers.machines(node.controller, node.header()),
             ),
             (topics.TRAIL, self._path),
             (topics.POSE, self._pose),
@@ -48,12 +49,17 @@ class Dashboard:
         self._pictures = Pictures(node, *drawings)
         self._trail: deque[Cell] = deque(maxlen=TRAIL_LENGTH)
         self._seen: Observation | None = None
-        self._frame, self._choice, self._stalls = Frame(), None, 0
+        self._choice: Choice | None = None
+        self._stalls = 0
+
+    @property
+    def _frame(self) -> Frame:
+        return self._node.controller.frame
 
     def follow(self, seen: Observation, final: bool) -> None:
         """Call it once the controller has taken the step."""
         node, controller, last = self._node, self._node.controller, self._seen
-        self._seen, self._frame = seen, seen.frame
+        self._seen = seen
         if not last or last.frame != seen.frame:
             self._frames.publish(
                 to_values(Turn(seen.episode, seen.step), seen.frame, node.header())
@@ -145,7 +151,7 @@ class Dashboard:
         return DiagnosticArray(header=self._node.header(), status=[mine])
 
     def _report(self, seen: Observation) -> None:
-        report = make_report(self._node.controller, seen.frame)
+        report = make_report(self._node.controller)
         totals = {"episode": seen.episode, "step": seen.step, "risk": report.risk}
         totals |= {"expected_left": report.expected_left}
         rows = [status("mission", OK, report.headline, totals)]

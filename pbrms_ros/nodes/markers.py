@@ -48,9 +48,9 @@ class _Sheet:
         marker.scale.x *= 0.4  # The width of a space.
 
 
-def things(controller: Controller, frame: Frame, header: Header) -> MarkerArray:
+def things(controller: Controller, header: Header) -> MarkerArray:
     """Every tile but floor and wall, with its id; people; the robot and its target."""
-    sheet, belief = _Sheet(frame, header), controller.belief
+    sheet, belief = _Sheet(controller.frame, header), controller.belief
     grid, words, here = belief.grid, belief.vocabulary, belief.position
 
     def distance(cell: Cell) -> int:
@@ -77,7 +77,8 @@ def things(controller: Controller, frame: Frame, header: Header) -> MarkerArray:
     sheet.shapes("robot", Marker.SPHERE_LIST, [here], 1.1, ROBOT, z=1)
     if belief.heading is not None:
         arrow = sheet.add("robot", Marker.ARROW, 0.4, ROBOT)
-        arrow.pose, arrow.scale.x = pose(frame, here, belief.heading), 1.5 * frame.cell_size
+        arrow.pose = pose(sheet.frame, here, belief.heading)
+        arrow.scale.x *= 4
     if controller.choice:
         row, column = controller.choice.target.cell
         corners = ((-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
@@ -86,9 +87,9 @@ def things(controller: Controller, frame: Frame, header: Header) -> MarkerArray:
     return MarkerArray(markers=sheet.markers)
 
 
-def machines(controller: Controller, frame: Frame, header: Header) -> MarkerArray:
+def machines(controller: Controller, header: Header) -> MarkerArray:
     """Each machine as a column of states, left of the map, with the instances in each."""
-    sheet, grid, active = _Sheet(frame, header), controller.belief.grid, controller.state
+    sheet, grid, active = _Sheet(controller.frame, header), controller.belief.grid, controller.state
     working = controller.choice and controller.choice.target.instance
     members: dict[tuple[str, str], list[str]] = defaultdict(list)
     for instance in controller.belief.instances.all.values():

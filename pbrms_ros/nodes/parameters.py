@@ -8,6 +8,8 @@ from typing import Any, Literal
 from pydantic import Field
 
 from pbrms_ros.errors import InputError, unknown
+from pbrms_ros.gazebo.settings import GazeboSettings
+from pbrms_ros.robot.settings import RobotSettings
 from pbrms_ros.specs.documents import Document, Place, Strict, override, read
 from pbrms_ros.worlds.world import WorldOptions, mission_of
 
@@ -35,7 +37,9 @@ class WorldParameters(WorldOptions, RunParameters):
 
 
 class StageParameters(NodeParameters):
-    mission: str = Field("rescue", description="A mission file, or a shipped mission's name.")
+    mission: str | None = Field(
+        None, description="A mission file, or a shipped mission's name. The world's, if left out."
+    )
     world_timeout: float = Field(
         0.5, ge=0.2, le=60, description="Seconds of silence after which the world counts as lost."
     )
@@ -72,7 +76,16 @@ class RecorderParameters(AgentParameters):
     bag: str | None = Field(None, description="A new folder; pbrms-DATE-TIME, if left out.")
 
 
-class GraphParameters(WorldParameters, ControllerParameters, PolicyParameters, RecorderParameters):
+class RobotParameters(RobotSettings, RunParameters):
+    mission: str | None = Field(None, description="The mission, for its tiles and actions.")
+    max_steps: int | None = Field(None, ge=1, description="The time limit; none, if left out.")
+
+
+class GazeboParameters(WorldParameters, GazeboSettings):
+    pass
+
+
+class GraphParameters(GazeboParameters, ControllerParameters, PolicyParameters, RecorderParameters):
     pass
 
 
@@ -83,9 +96,26 @@ def for_graph(given: Mapping[str, Any], file: Path | None = None) -> dict[str, A
     filed = _read(file) if file else {}
     checked = override(GraphParameters(), **filed | given)
     values = checked.model_dump(mode="json")
-    implied = {"mission": mission_of(checked.world_options()), "max_steps": checked.step_budget}
-    implied = {name: value for name, value in implied.items() if value and name not in filed}
+    implied = _for_world(checked, given, filed) | {"max_steps": checked.step_budget}
+    implied = {name: it for name, it in implied.items() if it is not None and name not in filed}
     return implied | {name: values[name] for name in given}
+
+
+def _for_world(
+    checked: GraphParameters, given: Mapping[str, Any], filed: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The robot adapter serves two worlds that have no class of their own."""
+    if checked.world == "gazebo":
+        from pbrms_ros.gazebo.fitting import fitted
+
+        return fitted(checked.world_options(), {*given, *filed}) | {"world": "gazebo"}
+    own = RobotParameters if checked.world == "robot" else WorldParameters
+    for name in given.keys() & GazeboParameters.model_fields.keys() - {"world"}:
+        if name not in own.model_fields:
+            raise InputError(f"the world {checked.name!r} has no use for the parameter {name!r}")
+    if own is RobotParameters:
+        return {"mission": "rescue", "world": "robot"}
+    return {"mission": mission_of(checked.world_options())}
 
 
 def misspelt(name: str, known: Collection[str]) -> str | None:

@@ -15,7 +15,7 @@ from pbrms_ros.errors import InputError, needs_extra, unknown
 if TYPE_CHECKING:
     from pbrms_ros.nodes.base import ManagedNode
 
-NODES = ("world", "controller", "surface", "policy", "recorder", "trainer")
+NODES = ("world", "controller", "surface", "policy", "recorder", "trainer", "robot", "gazebo")
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

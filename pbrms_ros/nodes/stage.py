@@ -11,6 +11,7 @@ from pbrms_ros.nodes.conversions import Codec, Heartbeat, from_values
 from pbrms_ros.nodes.health import ERROR, OK, WARN
 from pbrms_ros.nodes.parameters import StageParameters
 from pbrms_ros.nodes.turns import Turn, Verdict, judge
+from pbrms_ros.worlds.release import default_mission
 
 Settings = TypeVar("Settings", bound=StageParameters)
 
@@ -29,7 +30,7 @@ class StageNode(ManagedNode[Settings]):
         self.listen(topics.HEARTBEAT, self._on_heartbeat)
 
     def configure(self) -> None:
-        self.mission = load_mission(self.settings.mission)
+        self.mission = load_mission(self.settings.mission or default_mission())
         self.codec = Codec(self.mission)
         self.turn: Turn | None = None
         self.answer: Any = None

@@ -108,7 +108,7 @@ class Animation:
     def _draw(self, shot: _Shot) -> Image.Image:
         height, width = (max(1, round(side * self._scale)) for side in self._shape)
         top = 3 * GAP + 12
-        size = 2 * PANEL + 3 * GAP, top + height + 2 * GAP + LANE * (len(self._lanes) + 1)
+        size = 2 * PANEL + 3 * GAP, top + height + 2 * GAP + LANE * (len(self._lanes) + 2)
         image = Image.new("RGB", size, PAPER)
         pen = ImageDraw.Draw(image)
         pen.text((GAP, 8), f"step {shot.step}", INK, self._large_font)
@@ -129,8 +129,18 @@ class Animation:
             pen.rectangle((left, top, left + PANEL - 1, top + height - 1), (*ground[0, 0],))
             image.paste(panel, (left + (PANEL - width) // 2, top))
             pen.text((left, top - 17), title, INK, self._font)
-        self._time_line(pen, shot.step, top + height + GAP, size[0] - GAP)
+        self._legend(pen, top + height + 6)
+        self._time_line(pen, shot.step, top + height + GAP + LANE, size[0] - GAP)
         return image
+
+    def _legend(self, pen: ImageDraw.ImageDraw, top: int) -> None:
+        tiles, left = self._agent.mission.vocabulary.tiles, float(GAP)
+        keys = {name: tile.colour for name, tile in tiles.items() if not tile.roam}
+        for name, colour in {"robot": ROBOT, **keys}.items():
+            words = name.replace("_", " ")
+            pen.rectangle((left, top + 3, left + 9, top + 12), colour)
+            pen.text((left + 13, top), words, INK, self._font)
+            left += 24 + pen.textlength(words, self._font)
 
     def _mark(self, pen: ImageDraw.ImageDraw, shot: _Shot, with_trail: bool) -> None:
         def centre(cell: Cell) -> tuple[float, float]:

@@ -1,0 +1,153 @@
+"""Steps per second of the four-process graph, beside a bare ring of four rclpy processes.
+
+    python benchmarks/graph.py [--seconds 10] [--rounds 3] [--policy dqn]
+
+The ring passes one Header, on the graph's own executor. Rounds alternate, and the medians count.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from statistics import median
+from typing import Any
+
+import rclpy
+from rclpy.experimental import EventsExecutor
+from rclpy.serialization import serialize_message
+from rclpy.task import Future
+from std_msgs.msg import Header
+
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.process import ros
+
+LOOP = (topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION)
+SIZED_STEPS = 500
+
+
+def ring_member(index: int) -> None:
+    """Member 0 starts the token, and reports its laps as the world does its steps."""
+    from diagnostic_msgs.msg import DiagnosticArray
+
+    from pbrms_ros.nodes.health import OK, status
+
+    node = rclpy.create_node(f"ring{index}")
+    onward = node.create_publisher(Header, f"ring{(index + 1) % 4}", 10)
+    reports, laps = node.create_publisher(*topics.DIAGNOSTICS), 0
+
+    def relay(token: Header) -> None:
+        nonlocal laps
+        if index or token.stamp.sec == laps:  # Spare tokens from the start die here.
+            laps += 1
+            token.stamp.sec += index == 0
+            onward.publish(token)
+
+    def report() -> None:
+        if laps == 0:
+            onward.publish(Header())
+        header = Header(stamp=node.get_clock().now().to_msg())
+        mine = status("/world", OK, "", {"steps": laps})
+        reports.publish(DiagnosticArray(header=header, status=[mine]))
+
+    node.create_subscription(Header, f"ring{index}", relay, 10)
+    if index == 0:
+        node.create_timer(1, report)
+    executor = EventsExecutor()
+    executor.add_node(node)
+    while True:
+        executor.spin_until_future_complete(Future(), timeout_sec=0.05)
+
+
+def measure(
+    commands: Sequence[Sequence[str]], seconds: float, watched: Sequence[topics.Topic] = ()
+) -> tuple[float, int]:
+    """Returns steps a second, and then the bytes of one step's four messages if it has them."""
+    node, executor = rclpy.create_node("benchmark"), EventsExecutor()
+    counts: list[tuple[float, int]] = []
+    sizes: dict[str, list[int]] = {topic.name: [] for topic in LOOP}
+    pictured = set()
+
+    def count(report: Any) -> None:
+        mine, stamp = report.status[0], report.header.stamp
+        steps = next(int(pair.value) for pair in mine.values if pair.key == "steps")
+        if mine.name == "/world" and steps > 200:
+            counts.append((stamp.sec + stamp.nanosec / 1e9, steps))
+
+    def wait(done: Callable[[], bool]) -> None:
+        while not done():
+            if any(process.poll() is not None for process in processes):
+                sys.exit("a node has died")
+            executor.spin_until_future_complete(Future(), timeout_sec=0.2)
+
+    node.create_subscription(topics.DIAGNOSTICS.type, topics.DIAGNOSTICS.name, count, 10)
+    for kind, name, qos in watched:
+        node.create_subscription(kind, name, lambda _, n=name: pictured.add(n), qos, raw=True)
+    executor.add_node(node)
+    processes = [subprocess.Popen([sys.executable, *command]) for command in commands]
+    try:
+        wait(lambda: len(counts) > 1 and counts[-1][0] >= counts[0][0] + seconds)
+        rate = (counts[-1][1] - counts[0][1]) / (counts[-1][0] - counts[0][0])
+        assert len(pictured) == len(watched), "a picture was never published"
+        if not node.count_publishers(topics.ACTION.name):
+            return rate, 0
+        for kind, name, _ in LOOP:
+            note = sizes[name].append
+            node.create_subscription(
+                kind, name, lambda it, note=note: note(len(serialize_message(it))), topics.PROMPT
+            )
+        wait(lambda: all(len(each) > SIZED_STEPS for each in sizes.values()))
+        return rate, round(sum(sum(each) / len(each) for each in sizes.values()))
+    finally:
+        for process in processes:
+            process.terminate()
+        for process in processes:
+            process.wait()
+        executor.shutdown()
+        node.destroy_node()
+
+
+def compare(options: argparse.Namespace, state_dir: str) -> None:
+    def graph(rooms: int) -> list[list[str]]:
+        given = [f"rooms:={rooms}", "episodes:=0", f"seed:={options.seed}"]
+        given += [f"policy:={options.policy}", f"state_dir:={state_dir}"]
+        flags = ["--ros-args", "--log-level", "fatal", *(w for it in given for w in ("-p", it))]
+        names = ("world", "controller", "surface", "policy")
+        return [["-m", "pbrms_ros", "node", name, *flags] for name in names]
+
+    cases = {
+        "bare ring": ([[__file__, "--ring", str(index)] for index in range(4)], ()),
+        "3 rooms": (graph(3), ()),
+        "1,000 rooms, all pictures": (graph(1000), (*topics.PICTURES, topics.STATUS)),
+    }
+    results: dict[str, list[tuple[float, int]]] = {name: [] for name in cases}
+    for _ in range(options.rounds):
+        for name, (commands, watched) in cases.items():
+            results[name].append(measure(commands, options.seconds, watched))
+    ring = median(rate for rate, _ in results["bare ring"])
+    print(f"{'':26} {'steps/s':>8} {'x ring':>7} {'bytes/step':>11}  rounds")
+    for name, rounds in results.items():
+        rate, size = map(median, zip(*rounds, strict=True))
+        each = " ".join(f"{rate:.0f}" for rate, _ in rounds)
+        print(f"{name:26} {rate:8.0f} {rate / ring:7.2f} {size or '':>11}  {each}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=500_000)
+    parser.add_argument("--policy", default="dqn")
+    parser.add_argument("--ring", type=int, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    os.environ.setdefault("ROS_DOMAIN_ID", "60")
+    with ros():
+        if options.ring is not None:
+            ring_member(options.ring)
+        with tempfile.TemporaryDirectory() as state_dir:
+            compare(options, state_dir)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""The real `ros2 launch`, on the installed package."""
+
+import shutil
+import signal
+
+import psutil
+import pytest
+from graphs import alone
+
+pytest.importorskip("launch_ros", reason="launch cannot be imported; it comes only with ROS 2")
+
+
+def launch(graph, **arguments):
+    arguments = {"namespace": graph.namespace, "policy": "greedy"} | arguments
+    given = [f"{name}:={value}" for name, value in arguments.items()]
+    return graph.run([shutil.which("ros2"), "launch", "pbrms", "bringup.launch.py", *given])
+
+
+def test_launch_plays_an_episode_respawns_a_stage_and_records(graph):
+    graph.follow()
+    bag = graph.folder / "bag"
+    process = launch(graph, rooms=2, step_rate=100, wait_for="probe", record="true", bag=bag)
+    graph.reach(30)
+    children = psutil.Process(process.pid).children()
+    next(child for child in children if "controller" in child.cmdline()).kill()
+    assert graph.episodes() == [alone(0, rooms=2)]
+    assert graph.exited(process) == 0
+    assert "recovered the episode" in process.output()
+    assert graph.exited(graph.run(["pbrms", "replay", bag])) == 0
+
+
+def test_ctrl_c_ends_everything(graph):
+    graph.follow()
+    process = launch(graph, step_rate=20)
+    graph.reach(5)
+    children = psutil.Process(process.pid).children()
+    process.send_signal(signal.SIGINT)
+    assert graph.exited(process) == 0
+    assert process.output().count("finished cleanly") == len(children) == 4
+    assert not any(child.is_running() for child in children)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [({"rooms": 1}, "rooms: should be"), ({"policy": "dqn", "policies": "nowhere"}, "nowhere")],
+)
+def test_a_bad_argument_ends_the_launch(graph, given, words):
+    process = launch(graph, **given)
+    assert graph.exited(process) != 0
+    assert words in process.output() and "Traceback" not in process.output()

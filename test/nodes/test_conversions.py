@@ -1,0 +1,135 @@
+import math
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rclpy.serialization import deserialize_message, serialize_message
+from scenes import sight
+from sensor_msgs.msg import JointState, PointCloud2
+from std_msgs.msg import Header
+
+from pbrms_ros.control.controller import Controller
+from pbrms_ros.machines.mission import load_mission
+from pbrms_ros.messages import Frame, Observation, Outcome
+from pbrms_ros.nodes import conversions as wire
+from pbrms_ros.nodes.conversions import Action, Codec, Malformed
+from pbrms_ros.nodes.turns import Turn, judge
+from pbrms_ros.surface.surface import Surface
+
+ROOM = "#####  #k.P#  #.@.#  ##D##"
+EPISODE = 1_800_000_000_123
+
+
+def sent(message):
+    return deserialize_message(serialize_message(message), type(message))
+
+
+def same(one, other):
+    return all(np.array_equal(getattr(one, f.name), getattr(other, f.name)) for f in fields(one))
+
+
+@given(
+    corner=st.tuples(st.integers(-(10**6), 10**6), st.integers(-(10**6), 10**6)),
+    heading=st.none() | st.integers(0, 3),
+    action=st.none() | st.integers(0, 20),
+    frame=st.builds(Frame, st.floats(0.01, 9), *[st.floats(-99, 99)] * 3),
+    final=st.booleans(),
+)
+def test_an_observation_arrives_unchanged(corner, heading, action, frame, final):
+    seen = sight(ROOM, 7, {"k": 3}, corner, 0.7)
+    seen = replace(seen, episode=EPISODE, heading=heading, last_action=action, frame=frame)
+    received, was_final = wire.from_observation(sent(wire.to_observation(seen, final, Header())))
+    assert same(seen, received)
+    assert was_final == final
+
+
+def test_an_observation_of_nothing_arrives():
+    seen = Observation(0, 0, (1, 2), None, np.empty((0, 4), np.int32), np.empty(0, np.float32))
+    assert same(seen, wire.from_observation(sent(wire.to_observation(seen, False, Header())))[0])
+
+
+def test_another_node_can_read_a_cloud_by_its_field_names():
+    seen = replace(sight(ROOM), frame=Frame(0.5, 10, 20))
+    cloud = wire.to_observation(seen, False, Header())
+    kinds = {5: "<i4", 7: "<f4", 8: "<f8"}
+    layout = {field.name: (kinds[field.datatype], field.offset) for field in cloud.fields}
+    points = np.frombuffer(cloud.data, np.dtype(layout))
+    assert points[["x", "y"]][0].item() == (11, 19)
+    assert points[points["tile"] == 60][["x", "y"]].item() == (10.5, 19.5)
+
+
+def test_context_and_policy_input_arrive_unchanged(rescue):
+    codec, controller, surface = Codec(rescue), Controller(rescue), Surface(rescue)
+    for step, room in enumerate([ROOM, ROOM.replace(".@", "@."), ROOM.replace(".@", "@.")]):
+        context = controller.step(replace(sight(room, step, {"k": 1}), episode=EPISODE))
+        assert same(context, codec.from_context(sent(codec.to_context(context, Header()))))
+        made = surface.step(context)
+        assert same(made, codec.from_policy_input(sent(codec.to_policy_input(made, Header()))))
+    assert made.reward != 0
+
+
+def test_an_outcome_arrives_unchanged():
+    turn, outcome = Turn(EPISODE, 5), Outcome(-0.1, True, False, True, 2, 3)
+    message = sent(wire.to_values(turn, outcome, Header()))
+    assert wire.from_values(message, Outcome) == (turn, outcome)
+
+
+def test_a_context_of_another_mission_is_refused(rescue):
+    cloud = Codec(rescue).to_context(Controller(rescue).step(sight(ROOM)), Header())
+    with pytest.raises(Malformed, match="another mission"):
+        Codec(load_mission("casualty")).from_context(cloud)
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [[], [1, 2], [1, 2, 0.5], [1, 2, math.nan], [1, 2, math.inf], [-1, 2, 0], [1, 2.5, 0]],
+)
+def test_a_malformed_action_is_refused(numbers):
+    message = JointState(name=["episode", "step", "action"], position=numbers)
+    with pytest.raises(Malformed):
+        wire.from_values(message, Action)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"heading": 4},
+        {"step": -1},
+        {"position": (2**30, 0)},
+        {"position": (5000, 0)},
+        {"frame": Frame(0.0)},
+        {"confidence": np.float32([math.nan] * 20)},
+    ],
+)
+def test_a_malformed_observation_is_refused(change):
+    with pytest.raises(Malformed):
+        wire.from_observation(wire.to_observation(replace(sight(ROOM), **change), False, Header()))
+
+
+def test_a_foreign_or_cut_cloud_is_refused():
+    cut = wire.to_observation(sight(ROOM), False, Header())
+    cut.data = cut.data[:-1]
+    for cloud in (PointCloud2(), cut):
+        with pytest.raises(Malformed):
+            wire.from_observation(cloud)
+
+
+@pytest.mark.parametrize(
+    ("turn", "last", "world", "verdict"),
+    [
+        ((5, 0), None, None, "next"),
+        ((5, 4), (5, 3), None, "next"),
+        ((6, 0), (5, 3), (5, 3), "next"),
+        ((5, 3), (5, 3), (5, 3), "repeated"),
+        ((5, 2), (5, 3), (5, 2), "stale"),
+        ((4, 0), (5, 3), (5, 3), "stale"),
+        ((5, 9), (5, 3), (5, 3), "early"),
+        ((5, 9), None, None, "early"),
+        ((5, 9), None, (5, 9), "rejoin"),
+        ((2, 0), (5, 3), (2, 0), "rejoin"),  # A restarted world whose clock was set back.
+    ],
+)
+def test_turns(turn, last, world, verdict):
+    assert judge(Turn(*turn), last and Turn(*last), world and Turn(*world)) == verdict

@@ -1,0 +1,164 @@
+"""Faults, with real processes. PBRMS_FULL_TRIALS=1 runs the full counts."""
+
+import os
+import random
+import signal
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from graphs import FULL, NODES, STAGES, alone, values
+from std_msgs.msg import Header
+
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.conversions import (
+    Action,
+    Codec,
+    from_observation,
+    from_values,
+    to_observation,
+    to_values,
+)
+from pbrms_ros.nodes.health import ERROR
+from pbrms_ros.nodes.turns import Turn
+
+LOOP = (topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION)
+
+
+def test_an_episode_survives_kill_9_of_each_stage(graph):
+    victims, draws = STAGES * (30 if FULL else 1), random.Random(0)
+    graph.follow()
+    running = {name: graph.spawn(name) for name in STAGES}
+    graph.spawn("world", episodes=0, wait_for="probe", step_rate=400)
+    episodes = set()
+    for victim in victims:
+        step = draws.randrange(10, 150)
+
+        def due(step=step):
+            turn = graph.latest()[0]
+            return turn and turn.episode not in episodes and turn.step >= step and turn
+
+        episodes.add(graph.until(due).episode)
+        running[victim].kill()
+        running[victim].wait()
+        running[victim] = graph.spawn(victim)
+    assert graph.episodes(len(victims)) == [alone(seed) for seed in range(len(victims))]
+    logs = "".join(process.output() for process in graph.processes)
+    assert logs.count("recovered the episode") == victims.count("controller")
+    assert logs.count("recovered the map") == victims.count("surface")
+
+
+def test_a_silent_world_gets_no_commands_and_raises_an_error(graph):
+    graph.listen(topics.OUTCOME, topics.ACTION, topics.HEARTBEAT)
+    for name in STAGES:
+        graph.spawn(name)
+    world = graph.spawn("world", step_rate=20)
+    graph.reach(5)
+    graph.says("policy", "running")
+    world.send_signal(signal.SIGSTOP)
+    alarm = graph.says("policy", "the world is silent")
+    assert alarm.level == ERROR
+    graph.idle(0.3)
+    commands = len(graph.heard["action"])
+    graph.idle(1)
+    assert len(graph.heard["action"]) == commands
+    if FULL:  # Only an idle machine keeps time.
+        first = next(it for it in graph.heard["/diagnostics"] if it.status[0].level == ERROR)
+        ends = [it.header.stamp for it in (graph.heard["heartbeat"][-1], first)]
+        delay = ends[1].sec - ends[0].sec + (ends[1].nanosec - ends[0].nanosec) / 1e9
+        print(f"error after {delay:.2f} s")
+        assert delay < 1
+    world.send_signal(signal.SIGCONT)
+    graph.reach(from_values(graph.heard["action"][-1], Action)[0].step + 3)
+    graph.says("policy", "running")
+
+
+def test_bad_messages_are_dropped_and_counted(graph, rescue):
+    graph.listen(*LOOP, topics.OUTCOME)
+    nodes = [graph.spawn(name) for name in STAGES]
+    nodes.append(graph.spawn("world", wait_for="probe", step_rate=30, keep_alive=True))
+    graph.reach(20)
+    assert graph.call("world/pause").success
+    graph.says("policy", "paused")
+    codec, header = Codec(rescue), Header()
+    last = {topic.name: graph.heard[topic.name][-1] for topic in LOOP}
+    seen, context = from_observation(last["observation"])[0], codec.from_context(last["context"])
+    given, now = codec.from_policy_input(last["policy_input"]), seen.step
+    alien = seen.cells.copy()
+    alien[0, 2] = 123
+    bad = {
+        "observation": [
+            to_observation(replace(seen, step=now + 5), False, header),
+            to_observation(replace(seen, step=now + 1, cells=alien), False, header),
+        ],
+        "context": [
+            codec.to_context(replace(context, step=now + 5), header),
+            codec.to_context(replace(context, step=now + 1, target=(9000, 0)), header),
+        ],
+        "policy_input": [codec.to_policy_input(replace(given, step=now + 5), header)],
+        "action": [to_values(Turn(seen.episode, now + 5), Action(0), header)],
+    }
+    record = {name: list(graph.heard[name]) for name in last}
+    for topic, node in zip(LOOP, (*STAGES, "world"), strict=True):
+        publisher = graph.probe.create_publisher(topic.type, topic.name, 10)
+        messages = [last[topic.name], record[topic.name][0], topic.type(), *bad[topic.name]]
+
+        def counted(node=node, publisher=publisher, messages=messages):
+            for message in messages:
+                publisher.publish(message)
+            graph.idle(0.2)
+            counts = values(graph.health(node))
+            return all(int(counts[kind]) for kind in ("repeated", "stale", "early", "malformed"))
+
+        graph.until(counted)
+    graph.idle(0.3)
+    graph.heard["observation"][:] = record["observation"]
+    assert graph.set("world", step_rate=0).successful
+    assert graph.call("world/resume").success
+    assert graph.episodes() == [alone(0)]
+    assert all(node.poll() is None for node in nodes)
+
+
+def _has_begun(process):
+    """Whether the executable has run its first line. No program can act before that."""
+    lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    masks = [int(line.split()[1], 16) for line in lines if line.startswith(("SigCgt", "SigBlk"))]
+    return any(mask >> (signal.SIGTERM - 1) & 1 for mask in masks)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["INT", "TERM"])
+def test_a_signal_at_any_time_ends_a_node_cleanly(graph, number):
+    delays = [0.02 * 1.45**power for power in range(15)] if FULL else [0.02, 0.5]
+    for delay in [*delays, None]:
+        nodes = [graph.spawn(name, episodes=0) for name in NODES]
+        graph.until(lambda nodes=nodes: all(map(_has_begun, nodes)))
+        if delay is None:
+            graph.listen(topics.OUTCOME)
+            graph.reach(20)
+        else:
+            graph.idle(delay)
+        for _ in range(2):  # A terminal and launch each send one.
+            for node in nodes:
+                node.send_signal(number)
+        for node in nodes:
+            assert graph.exited(node) == 0, node.output()
+            assert "Traceback" not in node.output()
+            with pytest.raises(ProcessLookupError):
+                os.killpg(node.pid, 0)
+
+
+def test_memory_stays_flat(graph):
+    warm, total = (20_000, 120_000) if FULL else (3000, 9000)
+    nodes = [graph.spawn(name, episodes=0, policy="dqn" if FULL else "greedy") for name in NODES]
+
+    def megabytes_at(steps):
+        for goal in range(1000, steps + 1, 1000):
+            graph.until(
+                lambda goal=goal: (it := graph.health("world")) and int(values(it)["steps"]) >= goal
+            )
+        return [psutil.Process(node.pid).memory_info().rss / 2**20 for node in nodes]
+
+    before, after = megabytes_at(warm), megabytes_at(total)
+    print(f"MB of {NODES}: {before} then {after}")
+    assert all(now < then + 5 for then, now in zip(before, after, strict=True))
