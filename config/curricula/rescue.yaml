@@ -42,8 +42,8 @@ stages:
   - <<: *group
     name: Full task
     worlds: [{}]
-    steps: 24000
-    evaluate_every: 12000
-    episodes: 12
+    steps: 12000
+    evaluate_every: 6000
+    episodes: 8
     stop_after: null
     anneal: true
