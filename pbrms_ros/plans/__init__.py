@@ -5,8 +5,8 @@ from pbrms_ros.plans.executor import Decision, Executor, Step
 from pbrms_ros.plans.graphs import plan_graph, snmdp_graph
 from pbrms_ros.plans.learned import Frozen, Learned, load_learned, save_learned
 from pbrms_ros.plans.learners import MCESP, Learner, Sarsa
-from pbrms_ros.plans.resolve import deterministic_plan
-from pbrms_ros.plans.schema import NOEVENT, Action, Plan, Vocabulary, load_plan, save_plan
+from pbrms_ros.plans.resolve import deterministic_plan, fix_choice
+from pbrms_ros.plans.schema import NOEVENT, Action, Plan, State, Vocabulary, load_plan, save_plan
 
 __all__ = [
     "MCESP",
@@ -23,9 +23,11 @@ __all__ = [
     "Plan",
     "RandomOption",
     "Sarsa",
+    "State",
     "Step",
     "Vocabulary",
     "deterministic_plan",
+    "fix_choice",
     "load_learned",
     "load_plan",
     "plan_graph",

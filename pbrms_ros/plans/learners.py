@@ -116,12 +116,15 @@ class Sarsa(Learner):
         options = self._table.get(point)
         if options is None:
             options = self._table[point] = [_Option(name, self.initial) for name in point.options]
+        candidates = options
         if not self.epsilon or self._random.random() >= self.epsilon:
             best = max([each.value for each in options])
-            options = [each for each in options if each.value == best]
-        option = options[0] if len(options) == 1 else self._random.choice(options)
+            candidates = [each for each in options if each.value == best]
+        option = candidates[0] if len(candidates) == 1 else self._random.choice(candidates)
         self._update(option.value)
         self._last = option
+        for rival in options:  # What follows is no longer to the credit of a rival.
+            self._traces.pop(rival, None)
         self._traces[option] = 1.0
         self._returns.setdefault(option, [0.0, 1.0])
         return option.name

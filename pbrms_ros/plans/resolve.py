@@ -1,6 +1,6 @@
-"""Writes learned choices into a plan, so that it leaves none open."""
+"""Writes choices into a plan, so that it leaves fewer open, or none."""
 
-from pbrms_ros.errors import InputError
+from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.plans.choices import ChoicePoint
 from pbrms_ros.plans.learned import Learned
 from pbrms_ros.plans.schema import Plan, State, Transition
@@ -17,6 +17,25 @@ def deterministic_plan(plan: Plan, learned: Learned) -> Plan:
             here = {p: option for p, option in policy.items() if p[:2] == (name, event)}
             transitions += _ranked(group, here)
         states[name] = State(actions=state.actions, transitions=tuple(transitions))
+    return _with_states(plan, states)
+
+
+def fix_choice(plan: Plan, state: str, option: str) -> Plan:
+    """The plan without the rivals of one option, so that the other choices are learned alone."""
+    if state not in plan.states:
+        raise InputError(f"plan {plan.name!r}: {unknown('state', state, plan.states)}")
+    transitions = plan.states[state].transitions
+    settled = {(each.event, each.when) for each in transitions if each.to == option}
+    if not settled:
+        cause = unknown("option", option, {each.to for each in transitions})
+        raise InputError(f"plan {plan.name!r}, state {state!r}: {cause}")
+    kept = [t for t in transitions if t.to == option or (t.event, t.when) not in settled]
+    fixed = State(actions=plan.states[state].actions, transitions=tuple(kept))
+    return _with_states(plan, plan.states | {state: fixed})
+
+
+def _with_states(plan: Plan, states: dict[str, State]) -> Plan:
+    """Drops the states that can no longer be reached."""
     reachable = plan.model_copy(update={"states": states}).reachable()
     return plan.model_copy(
         update={

@@ -1,0 +1,161 @@
+"""`pbrms keepaway`."""
+
+import json
+from contextlib import ExitStack, closing
+from enum import Enum
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import track
+
+from pbrms_ros.cli.options import Json
+from pbrms_ros.errors import InputError
+
+BASELINES = ("random", "hold", "handcoded")
+ANIMATION_CYCLES = 200
+
+
+class Method(str, Enum):
+    sarsa = "sarsa"
+    mcesp = "mcesp"
+
+
+class Vision(str, Enum):
+    exact = "exact"
+    noisy = "noisy"
+
+
+def keepaway(
+    keepers: Annotated[
+        str, typer.Option(help="paper, extended, random, hold, handcoded, or a plan file.")
+    ] = "paper",
+    learn: Annotated[
+        int | None,
+        typer.Option(
+            min=0, help="Episodes to learn for.", show_default="200 with sarsa, 2000 with mcesp"
+        ),
+    ] = None,
+    episodes: Annotated[int, typer.Option(min=1, help="Episodes to play without learning.")] = 100,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    as_json: Json = False,
+    learner: Annotated[
+        Method | None,
+        typer.Option(
+            help="sarsa: each keeper alone. mcesp: as a team.",
+            show_default="sarsa for paper, else mcesp",
+        ),
+    ] = None,
+    fix: Annotated[
+        list[str] | None, typer.Option(metavar="STATE=OPTION", help="Settle a choice beforehand.")
+    ] = None,
+    vision: Annotated[Vision, typer.Option(help="What all five players see.")] = Vision.exact,
+    cap: Annotated[float, typer.Option(help="Cut each episode at this many seconds.")] = 600,
+    server: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Play on a running rcssserver.")
+    ] = None,
+    own_takers: Annotated[
+        bool, typer.Option("--own-takers", help="On a server, play the takers too.")
+    ] = False,
+    save: Annotated[Path | None, typer.Option(help="Folder for what was learned.")] = None,
+    load: Annotated[
+        list[Path] | None, typer.Option(help="A learned file, or one per keeper. Skips learning.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Write the learning curve as a PNG.")] = None,
+    animation: Annotated[
+        Path | None, typer.Option(help="Write the first 20 s of play as a GIF.")
+    ] = None,
+) -> None:
+    """Play Keepaway, three against two: learn a plan's choices, then play without learning."""
+    from pbrms_ros.keepaway import experiment
+    from pbrms_ros.keepaway.server import Server
+    from pbrms_ros.keepaway.team import Field
+    from pbrms_ros.keepaway.words import load_keepers
+    from pbrms_ros.plans import fix_choice, load_learned, save_learned
+
+    plan = load_keepers(keepers)
+    for setting in fix or ():
+        state, equals, option = setting.partition("=")
+        if not equals:
+            raise InputError(f"--fix: write STATE=OPTION, not {setting!r}")
+        plan = fix_choice(plan, state, option)
+    method = learner or (Method.sarsa if plan.name == "keepaway-paper" else Method.mcesp)
+    if learn is None:
+        learn = 0 if load else 200 if method == Method.sarsa else 2000
+    if keepers in BASELINES:
+        learn = 0
+    for wrong, cause in (
+        (not 0.1 <= cap <= 1e6, f"--cap: give 0.1 to 1000000 seconds, not {cap}"),
+        (load and len(load) not in (1, 3), "--load: give one file for the team, or three"),
+        (load and learn, "--load plays frozen choices; leave out --learn"),
+        ((save or plot) and not learn, "--save and --plot need episodes of learning"),
+        (own_takers and not server, "--own-takers needs --server"),
+        (plot and plot.suffix.lower() != ".png", f"--plot: {plot} should end in .png"),
+        (
+            animation and animation.suffix.lower() != ".gif",
+            f"--animation: {animation} should end in .gif",
+        ),
+    ):
+        if wrong:
+            raise InputError(cause)
+    learned = {
+        f"keeper-{number}" if len(load or ()) > 1 else "team": load_learned(path, plan)
+        for number, path in enumerate(load or (), 1)
+    }
+
+    console, noisy = Console(stderr=True), vision == Vision.noisy
+    progress = partial(track, console=console, transient=True, disable=not console.is_terminal)
+    with ExitStack() as stack:
+        fields: tuple[Field, Field] = experiment.simulators(seed, noisy)
+        if server:
+            fields = (stack.enter_context(closing(Server(server, own_takers, noisy))),) * 2
+        if learn:
+            learned, history = experiment.learn(
+                plan,
+                method.value,
+                fields[0],
+                learn,
+                seed,
+                cap,
+                partial(progress, description="Learning"),
+            )
+        if save:
+            for name, each in learned.items():
+                save_learned(each, save / f"{name}.yaml")
+        recorder = experiment.Recorder(fields[1], ANIMATION_CYCLES if animation else 0)
+        played = experiment.play(
+            plan, learned, recorder, episodes, seed, cap, partial(progress, description="Playing")
+        )
+
+    report = {
+        "keepers": keepers,
+        "field": server or "built-in",
+        "vision": vision.value,
+        "seed": seed,
+        "learn": learn,
+        **experiment.summary(played),
+        "choices": experiment.choices(plan, learned),
+    }
+    print(json.dumps(report) if as_json else _in_words(report))
+    if plot or animation:
+        from pbrms_ros.views import keepaway as pictures
+
+        if plot:
+            pictures.learning_curves({plan.name: [experiment.seconds(history)]}, plot)
+        if animation:
+            pictures.animate(recorder.frames, animation)
+
+
+def _in_words(report: dict[str, Any]) -> str:
+    interval = report["ci95_seconds"]
+    lines = [
+        "{keepers} kept the ball for {mean_seconds:.1f} s".format(**report)
+        + (" (95% interval {:.1f} to {:.1f})".format(*interval) if interval else ""),
+        "{episodes} episodes after {learn} of learning: "
+        "{taken} taken, {out} out, {capped} capped".format(**report),
+    ]
+    for name, choices in report["choices"].items():
+        lines += [f"{name}: {point} -> {option}" for point, option in choices.items()]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Keepaway, three against two: a simulator, a client for rcssserver, and keepers run by plans."""
