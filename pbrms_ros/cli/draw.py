@@ -36,7 +36,7 @@ def draw(
         raise InputError(f"--out: {unknown('format', suffix, known)}")
     diagram = _diagram(file, mission, snmdp)
     if out is None:
-        print(mermaid(diagram), end="")
+        typer.echo(mermaid(diagram).encode(), nl=False)  # UTF-8, whatever the locale.
     elif suffix in _FENCES:
         write_atomically(out, _FENCES[suffix].format(mermaid(diagram)).encode())
     else:

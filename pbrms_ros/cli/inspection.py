@@ -53,13 +53,18 @@ def _read_with(mission: Mission) -> Iterator[Mission]:
         raise InputError(f"{error} ({hint})") from None
 
 
+def _not_a_name(path: Path) -> Path:
+    """A file called `rescue` must not be taken for the shipped one of that name."""
+    return path if path.suffix else path.absolute()
+
+
 def _machine(document: Document, company: Company) -> Iterable[Finding]:
     machine, mission = lone_machine(document.path, company)
     return review_machine(machine, mission.vocabulary)
 
 
 def _mission(document: Document, _: Company) -> Iterator[Finding]:
-    mission = load_mission(document.path.absolute())
+    mission = load_mission(_not_a_name(document.path))
     yield from review_mission(mission)
     if mission.policies and mission.policies.exists():
         load_weights(mission.policies, mission)
@@ -75,7 +80,7 @@ def _vocabulary(document: Document, _: Company) -> Iterable[Finding]:
 
 def _curriculum(document: Document, company: Company) -> Iterable[Finding]:
     with _read_with(company.mission_for(document.path)) as mission:
-        load_curriculum(document.path.absolute(), mission, WorldOptions())
+        load_curriculum(_not_a_name(document.path), mission, WorldOptions())
     return ()
 
 

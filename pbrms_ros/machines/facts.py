@@ -13,6 +13,7 @@ MISSION_FACTS: dict[str, str | None] = {
     "clearance": None,
     "done": None,
     "expected": None,
+    "findable": None,
     "has": "tile",
     "known": "tile",
     "on_battery": None,
@@ -33,7 +34,7 @@ INSTANCE_FACTS: dict[str, str | None] = {
     "visible": None,
 }
 FLAGS = ("aborted", "done", "gone", "has", "known", "on_battery", "stalled", "visible")
-COUNTS = ("age", "area", "clearance", "elapsed", "expected", "risk", "spent", "step")
+COUNTS = ("age", "area", "clearance", "elapsed", "expected", "findable", "risk", "spent", "step")
 # The other facts are numbers too, of any sign.
 NUMBERS = {
     name: (0 if name in COUNTS else -math.inf, math.inf)
@@ -41,7 +42,7 @@ NUMBERS = {
     if name not in FLAGS
 }
 TIMERS = ("age", "elapsed")
-PLACES = ("room_frontier", "room_unseen", "unseen", "detour")
+PLACES = ("room_frontier", "next_room", "room_unseen", "unseen", "detour")
 
 
 def check_guard(

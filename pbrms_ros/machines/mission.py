@@ -1,6 +1,6 @@
 """Loads a mission: a world, its machines, and the ranking of their states."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,8 @@ from pydantic import Field
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.machines.facts import MISSION_FACTS, check_guard
 from pbrms_ros.machines.machine import MAX_STATES, Machine, State, load_machine
+from pbrms_ros.machines.open_order import OpenOrder, load_order_plan
+from pbrms_ros.plans import Learned, Plan, load_learned
 from pbrms_ros.specs.documents import Document, Place, Strict, read
 from pbrms_ros.specs.guards import ALWAYS, Guard
 from pbrms_ros.specs.vocabulary import Vocabulary, load_vocabulary
@@ -21,6 +23,7 @@ class Rank(Strict):
     priority: float = Field(description="The highest wins. No two may be equal.")
     when: Guard = Field(ALWAYS, description="A further condition, on the mission as a whole.")
     within: int | None = Field(None, ge=1, description="Only for targets this few steps away.")
+    open: bool = Field(False, description="A plan may reorder it among its open neighbours.")
 
 
 class SurfaceSettings(Strict):
@@ -47,6 +50,7 @@ class MissionSpec(Strict):
     machines: tuple[str, ...] = Field(min_length=1)
     priorities: tuple[Rank, ...] = Field(min_length=1, max_length=4 * MAX_STATES)
     policies: str | None = Field(None, description="A folder of weights, or a shipped one's name.")
+    open: OpenOrder | None = None
     limits: Limits = Limits()
     surface: SurfaceSettings = SurfaceSettings()
 
@@ -61,6 +65,8 @@ class Mission:
     policies: Path | None
     limits: Limits
     surface: SurfaceSettings
+    plan: Plan | None = None
+    learned: Learned | None = None
 
     @cached_property
     def states(self) -> dict[str, State]:
@@ -88,8 +94,9 @@ def shipped_missions() -> dict[str, Path]:
     return {path.stem: path for path in (share() / "rm_specs" / "missions").glob("*.yaml")}
 
 
-def load_mission(mission: str | Path) -> Mission:
-    """Takes a file, or the name of a mission in rm_specs/missions."""
+def load_mission(mission: str | Path, choices: str | Path | None = None) -> Mission:
+    """Takes a file, or the name of a mission in rm_specs/missions. `choices` is a file from
+    `pbrms tune`, to use in place of the mission's own."""
     shipped = shipped_missions()
     path = shipped.get(str(mission), Path(mission).expanduser())
     if not path.suffix and not path.is_file():
@@ -112,7 +119,24 @@ def load_mission(mission: str | Path) -> Mission:
     )
     _check_states(document, loaded)
     _check_ranks(document, spec, loaded)
-    return loaded
+    return _with_plan(document, spec, loaded, choices)
+
+
+def _with_plan(
+    document: Document, spec: MissionSpec, mission: Mission, choices: str | Path | None
+) -> Mission:
+    opened = {rank.state for rank in spec.priorities if rank.open}
+    if spec.open is None:
+        if opened or choices:
+            cause = "has open ranks" if opened else f"cannot use the choices in {choices}"
+            raise document.error([], f"{cause}, as it names no plan under 'open'")
+        return mission
+    names = [state.name for state in mission.states.values()]
+    file = _find(document, ["open", "plan"], spec.open.plan)
+    plan = load_order_plan(file, opened, mission.vocabulary.tiles, names)
+    if not choices and spec.open.choices:
+        choices = _find(document, ["open", "choices"], spec.open.choices)
+    return replace(mission, plan=plan, learned=load_learned(choices, plan) if choices else None)
 
 
 def _find(document: Document, place: Place, file: str) -> Path:

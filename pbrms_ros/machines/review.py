@@ -60,11 +60,11 @@ def review_machine(machine: Machine, vocabulary: Vocabulary) -> Iterator[Finding
         if not goals & nx.descendants(live, name):
             cause = f"the goal is unreachable from {name}: its edges can never be taken"
             yield finding(document, places[name], cause)
-        if cause := _why_not(state.when, never):
+        if why := _why_not(state.when, never):
             stuck = machine.instances != "one"
-            yield finding(document, places[name], f"{name} is never valid: {cause}", fatal=stuck)
-        if cause := _why_unable(state, vocabulary):
-            yield finding(document, places[name], cause)
+            yield finding(document, places[name], f"{name} is never valid: {why}", fatal=stuck)
+        if why := _why_unable(state, vocabulary):
+            yield finding(document, places[name], why)
     for cycle in islice(nx.simple_cycles(live), _MAX_CYCLES):
         guards = [live.edges[pair]["when"] for pair in nx.utils.pairwise(cycle, cyclic=True)]
         if all(not _possible([], [guard], never) for guard in guards):
@@ -88,7 +88,7 @@ def review_mission(mission: Mission) -> Iterator[Finding]:
             )
         elif state.target in exits:
             leaves = leaves or _possible(_guards(mission, rank), [], never)
-            if _is_plain(mission, rank) and rank.priority > _fallback_priority(mission):
+            if _leaves_early(mission, position):
                 cause = (
                     "outranks exploring with no 'when', so the agent leaves on sight of the exit"
                 )
@@ -138,13 +138,16 @@ def _guards(mission: Mission, rank: Rank) -> list[Guard]:
     return [rank.when, state.when] if alone else [rank.when]
 
 
-def _is_plain(mission: Mission, rank: Rank) -> bool:
+def _leaves_early(mission: Mission, position: int) -> bool:
+    """Whether this exit cuts short a search for people, or for work that ranks above leaving."""
+    rank = mission.ranks[position]
     state = mission.states[rank.state]
-    return state.entry and rank.when == state.when == ALWAYS
-
-
-def _fallback_priority(mission: Mission) -> float:
-    return mission.fallback.priority if mission.fallback else math.inf
+    if not (state.entry and rank.when == state.when == ALWAYS):
+        return False
+    above = [mission.machines[mission.states[r.state].machine] for r in mission.ranks[:position]]
+    people = any(tile.moves_every for tile in mission.vocabulary.tiles.values())
+    sought = people or any(machine.instances != "one" for machine in above)
+    return sought and mission.fallback in mission.ranks[position:]
 
 
 def _outranked(mission: Mission, position: int, never: dict[Fact, str]) -> str | None:

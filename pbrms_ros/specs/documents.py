@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from ruamel.yaml import YAML
@@ -16,6 +16,7 @@ from pbrms_ros.errors import InputError, unknown
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # Counted with aliases expanded, which is what stops an alias bomb.
+_CHARACTERS_PER_VALUE = 64  # So that a long text cannot be repeated without end either.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 Place = Sequence[str | int]
@@ -72,7 +73,7 @@ def first_fault(error: ValidationError, model: type[BaseModel]) -> tuple[Place, 
     fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     place, value = fault["loc"], fault["input"]
     if fault["type"] == "extra_forbidden":
-        return place, unknown("key", str(place[-1]), _keys(model))
+        return place, unknown("key", str(place[-1]), _keys(model, place[:-1]))
     if fault["type"] == "missing":
         return place, "this key is required"
     cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
@@ -132,10 +133,12 @@ def _check_nodes(path: Path, root: Node) -> None:
         children = []
         if isinstance(node, MappingNode):
             children = [child for pair in node.value for child in pair]
+            _check_keys(path, node)
         elif isinstance(node, SequenceNode):
             children = node.value
-        else:
+        elif isinstance(node, ScalarNode):
             _check_text(path, node)
+            values += len(node.value) // _CHARACTERS_PER_VALUE
         values += len(children)
         if values > MAX_VALUES or depth > MAX_DEPTH:
             raise InputError(
@@ -143,6 +146,18 @@ def _check_nodes(path: Path, root: Node) -> None:
                 f"{MAX_VALUES} values or {MAX_DEPTH} levels"
             )
         pending.extend((child, depth + 1) for child in children)
+
+
+def _check_keys(path: Path, node: MappingNode) -> None:
+    """The YAML reader lets a repeated key pass in a mapping that has a merge."""
+    seen = set()
+    for key, _ in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, ScalarNode):
+            raise InputError(f"{path}:{line}: a key should be a name, not a list or a mapping")
+        if key.value in seen:
+            raise InputError(f"{path}:{line}: repeated key {key.value!r:.60}")
+        seen.add(key.value)
 
 
 def _check_text(path: Path, node: ScalarNode) -> None:
@@ -157,7 +172,12 @@ def _check_text(path: Path, node: ScalarNode) -> None:
         )
 
 
-def _keys(model: type[BaseModel]) -> set[str]:
-    schema = model.model_json_schema()
-    parts = [schema, *schema.get("$defs", {}).values()]
-    return {key for part in parts for key in part.get("properties", {})}
+def _keys(kind: Any, place: Place) -> set[str]:
+    """The keys that are allowed at a place within a model, or within a container of models."""
+    if not hasattr(kind, "model_fields"):
+        inner = place[1:] if get_origin(kind) in (tuple, list, dict) else place
+        return {key for part in get_args(kind) for key in _keys(part, inner)}
+    fields = {field.alias or name: field for name, field in kind.model_fields.items()}
+    if not place:
+        return set(fields)
+    return _keys(fields[place[0]].annotation, place[1:]) if place[0] in fields else set()

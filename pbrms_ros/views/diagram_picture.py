@@ -17,7 +17,7 @@ from pbrms_ros.views.diagram import FILLS, Diagram, Priority
 from pbrms_ros.views.layered import Box, Layout, Link, Size, lay_out
 
 _FONT, _LINE, _PAD, _MARGIN, _HEADING = 9, 12, 6, 24, 26
-_WRAP = 34  # Characters.
+_WRAP = 38  # Characters.
 _INK = "#444444"
 _MAX_PIXELS = 8000  # Along the longer side.
 # Names stay text: no mathtext, no TeX, and real <text> in an SVG.

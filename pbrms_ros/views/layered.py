@@ -50,8 +50,8 @@ def lay_out(sizes: Mapping[Hashable, Size], links: Sequence[Link]) -> Layout:
         way = -1 if end < start else 1
         crossed = range(start + way, end if source != target else start + 2, way)
         between = [Box(*label), *(Box() for _ in crossed[1:])]
-        for row, box in zip(crossed, between, strict=True):
-            rows[row].append(box)
+        for level, box in zip(crossed, between, strict=True):
+            rows[level].append(box)
         routes.append([nodes[source], *between, nodes[target]])
         for one, other in nx.utils.pairwise(routes[-1]):
             neighbours.setdefault(id(one), []).append(other)
@@ -62,7 +62,7 @@ def lay_out(sizes: Mapping[Hashable, Size], links: Sequence[Link]) -> Layout:
         _spread(row, [0.0] * len(row))
         height = max(box.height for box in row)
         for box in row:
-            box.y = top + height / 2
+            box.y, box.height = top + height / 2, box.height or height
         top += height + GAP_Y
     for sweep in range(_SWEEPS):
         way = -1 if sweep % 2 else 1

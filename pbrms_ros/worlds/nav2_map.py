@@ -16,6 +16,10 @@ FREE, OCCUPIED, NO_INFORMATION = 0, 100, -1
 MAX_PIXELS = 40_000_000
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # Pillow counts PGM as PPM.
 
+Flag = Annotated[
+    bool,
+    BeforeValidator(lambda v: bool(v) if isinstance(v, int) else v, bool | int),
+]
 Mode = Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda v: str(v).lower())]
 
 
@@ -29,7 +33,7 @@ class MapSpec(Strict):
     origin: tuple[float, ...] = Field(
         min_length=3, max_length=3, description="x, y and yaw of the image's lower left corner."
     )
-    negate: bool | int = Field(description="Whether white means occupied.")
+    negate: Flag = Field(description="Whether white means occupied.")
     occupied_thresh: float = Field(ge=0, le=1)
     free_thresh: float = Field(ge=0, le=1)
     mode: Mode = "trinary"
