@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.control.viewpoints import FIRST_LOOK, SECOND_LOOK, Style, next_viewpoint, survey
-from pbrms_ros.grids.flood import Flood
+from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.messages import UNKNOWN, Cell
 from pbrms_ros.snapshots import Stateful
 
@@ -31,6 +31,8 @@ class Search(Stateful):
     def find(self, place: str, risk: float, within: int | None) -> Cell | None:
         if place == "room_frontier":
             return self._room_frontier(within or HORIZON)
+        if place == "next_room":
+            return self._next_room(within or FAR)
         if place == "room_unseen":
             return self._room_unseen(within or HORIZON, risk)
         return self._unseen(within or HORIZON) if place == "unseen" else self._detour()
@@ -41,6 +43,22 @@ class Search(Stateful):
             return None
         leg = self._leg(self._room, grid.floor, FIRST_LOOK_SCALE, FIRST_LOOK)
         return leg or self._approach(grid.floor, np.inf)
+
+    def _next_room(self, limit: int) -> Cell | None:
+        """The nearest unknown cell behind a doorway."""
+        grid, flood = self.belief.grid, self._building
+        width = grid.costs.shape[1]
+
+        def wanted(cells: NDArray[np.int32]) -> NDArray[np.bool_]:
+            unknown = (grid.tiles.take(cells) == UNKNOWN) & ~grid.shelved.take(cells)
+            beside = np.add.outer((-width, width, -1, 1), cells[unknown])
+            unknown[unknown] = ((grid.costs.take(beside) > 0) > grid.floor.take(beside)).any(axis=0)
+            return unknown
+
+        if not grid.counts.item(UNKNOWN):
+            return None
+        found, _ = flood.nearest(grid.costs, grid.at(self.belief.position), wanted, limit)
+        return None if found is None else grid.cell(found)
 
     def _room_unseen(self, horizon: int, risk: float) -> Cell | None:
         grid, unseen = self.belief.grid, self.belief.unseen

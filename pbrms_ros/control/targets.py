@@ -12,7 +12,7 @@ from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.machines.facts import PLACES
 from pbrms_ros.machines.machine import State
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.messages import Cell
+from pbrms_ros.messages import UNKNOWN, Cell
 from pbrms_ros.snapshots import Stateful
 
 _LOOKAHEAD = 6
@@ -83,6 +83,8 @@ class Targets(Stateful):
         if target.instance is not None:
             instance = belief.instances.all.get(target.instance)
             return instance is not None and state.target in instance.gone
+        if state.target == "next_room":
+            return grid.tiles.item(grid.at(target.cell)) != UNKNOWN
         if state.target in PLACES:
             return belief.position == target.cell
         changed = grid.tiles.item(grid.at(target.cell)) != self._codes[state.target]

@@ -58,9 +58,9 @@ def next_viewpoint(
         flood.reached, grid.tiles, grid.floor, grid.mass, reach, max(scale, 1e-30)
     )
     _tidy(worth, reach, style.tidiness, style.base)
-    way = -1 if heading is None else heading
+    way, turn = -1 if heading is None else heading, int(grid.vocabulary.turns)
     end = _best_leg(
-        flood.reached, flood.distances, costs, worth, top, left, reach, style.overhead, way
+        flood.reached, flood.distances, costs, worth, top, left, reach, style.overhead, way, turn
     )
     return grid.cell(end) if end >= 0 else None
 
@@ -125,12 +125,15 @@ def _best_leg(
     reach: int,
     overhead: float,
     heading: int,
+    turn: int,
 ) -> int:
-    """Dynamic programming over all shortest paths. A step gains the window's leading edge."""
+    """Dynamic programming over all shortest paths. A step gains the window's leading edge, and
+    a quarter turn takes `turn` steps."""
     width, table = costs.shape[1], _summed(worth)
     gains, ways = np.full(worth.shape, -1, np.float32), np.full(worth.shape, -1, np.int8)
     start = reached[0] // width - top, reached[0] % width - left
     gains[start], ways[start] = 0, heading
+    turning = np.zeros(worth.shape, np.int32)
     best, best_rate, level, discount = start, 1e-4, 0, 1.0
     for cell in reached[1:]:
         if not costs.flat[cell]:
@@ -138,6 +141,7 @@ def _best_leg(
         i, j, distance = cell // width - top, cell % width - left, distances.flat[cell]
         if distance != level:
             level, discount = distance, DISCOUNT**distance
+        length = distance + overhead
         for way, (down, right) in enumerate(HEADINGS):
             before = i - down, j - right
             shortest = distances.flat[cell - down * width - right] == distance - costs.flat[cell]
@@ -145,16 +149,17 @@ def _best_leg(
                 rows, columns = abs(right) * reach, abs(down) * reach
                 edge = _around(table, i + down * reach, j + right * reach, rows, columns)
                 gain = gains[before] + edge * discount + 1e-5 * (ways[before] == way)
-                if gain > gains[i, j]:
-                    gains[i, j], ways[i, j] = gain, way
-        rate = gains[i, j] / (distance + overhead)
+                turns = turning[before] + turn * (2 - abs(abs(ways[before] - way) - 2))
+                if gain * (1 + turning[i, j] / length) > gains[i, j] * (1 + turns / length):
+                    gains[i, j], ways[i, j], turning[i, j] = gain, way, turns
+        rate = gains[i, j] / (length + turning[i, j])
         if rate > best_rate:
             best, best_rate = (i, j), rate
     if best == start:
         return -1
-    first, length = ways[best], 0
+    first, run = ways[best], 0
     while best != start:
-        length = length + 1 if ways[best] == first else 1
+        run = run + 1 if ways[best] == first else 1
         first = ways[best]
         best = best[0] - HEADINGS[first][0], best[1] - HEADINGS[first][1]
-    return reached[0] + min(length, LEG) * (HEADINGS[first][0] * width + HEADINGS[first][1])
+    return reached[0] + min(run, LEG) * (HEADINGS[first][0] * width + HEADINGS[first][1])

@@ -1,27 +1,33 @@
 # Lead everyone out of a rescue-gridworld 2.0.1 building, which may be on fire.
 mission: fire
 world: worlds/gridworld-2.yaml
-machines: [machines/explore.yaml, machines/chain.yaml, machines/rescue.yaml, machines/breach.yaml]
+machines:
+  [machines/explore.yaml, machines/chain.yaml, machines/rescue.yaml, machines/doorways.yaml]
 policies: fire
 surface: {crop: 3}
 
 priorities:
   - {state: explore.RECOVER, priority: 100}
   - {state: explore.RETREAT, priority: 95}
-  - {state: breach.BREACH, priority: 92, within: 1, when: clearance > 3}
+  # A flare is three cells, so it cannot reach an agent that has more clear ground around it.
+  - {state: doorways.BREACH, priority: 92, within: 1, when: clearance > 3}
   - {state: rescue.PERSON, priority: 90}
   - {state: rescue.FIND, priority: 85}
 
+  # A burning room can be entered only early, and any room may be the one. So errands and doors
+  # come first, and a room is scouted only as far as it takes to open the next.
   - {state: chain.KEYCARD, priority: 72, within: 5}
   - {state: chain.CUPBOARD, priority: 71, within: 5}
-  - {state: chain.KEY, priority: 70, within: 6}
-  - {state: explore.SCOUT, priority: 60}
-  - {state: chain.KEY, priority: 52}
-  - {state: chain.KEYCARD, priority: 51}
-  - {state: chain.CUPBOARD, priority: 50}
+  - {state: chain.KEY, priority: 70}
+  - {state: chain.KEYCARD, priority: 69}
+  - {state: chain.CUPBOARD, priority: 68}
+  - {state: doorways.ENTER, priority: 63, within: 12}
+  - {state: chain.DOOR, priority: 62, within: 12}
+  - {state: doorways.ENTER, priority: 61, within: 30}
+  - {state: chain.DOOR, priority: 60, within: 30}
+  - {state: explore.SCOUT, priority: 50}
 
-  - {state: explore.UNKNOWN, priority: 36, within: 8}
-  - {state: chain.DOOR, priority: 35, within: 30}
+  # Whichever is nearer: new ground, or a door to it.
   - {state: explore.UNKNOWN, priority: 34, within: 40}
   - {state: chain.DOOR, priority: 33, within: 90}
   - {state: explore.UNKNOWN, priority: 32, within: 120}
@@ -31,4 +37,5 @@ priorities:
   - {state: explore.COMB, priority: 25, when: step < area}
   - {state: explore.SWEEP, priority: 20, when: step < area}
   - {state: explore.EXIT, priority: 10}
-  - {state: breach.BREACH, priority: 5}
+  # Cut off from every exit: a hot door is the last hope.
+  - {state: doorways.BREACH, priority: 5}

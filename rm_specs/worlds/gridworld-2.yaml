@@ -11,7 +11,8 @@ tiles:
   door: {code: 20, cost: 3, opened_by: feel, symbol: "+", colour: "#3cc83c"}
   cold_door: {code: 27, cost: 2, opened_by: open, reading_of: door, symbol: "+", colour: "#3cc8c8"}
   open_door: {code: 22, cost: 1, symbol: "/", colour: "#64ff64"}
-  hot_door: {code: 25, reading_of: door, symbol: "!", colour: "#ff7800"}
+  # With no cost it blocks every path, and is opened only as a target.
+  hot_door: {code: 25, opened_by: open, reading_of: door, symbol: "!", colour: "#ff7800"}
   locked_cupboard: {code: 30, uses: key, symbol: C, colour: "#8b5a2b"}
   cupboard: {code: 40, symbol: c, colour: "#c9b79c"}
   keycard: {code: 50, carried: true, symbol: "$", colour: "#f08c00"}
@@ -47,6 +48,7 @@ states:
     actions: [feel, open, forward, left, right]
     entry: true
   SCOUT: {<<: *walk, target: room_frontier}
+  ENTER: {<<: *walk, target: next_room}
   COMB: {<<: *walk, target: room_unseen}
   SWEEP: {<<: *walk, target: unseen}
   RECOVER: {<<: *walk, target: detour}
@@ -64,4 +66,4 @@ states:
     primitive: collect_keycard
     actions: [forward, left, right, collect_keycard]
   DOOR: {target: locked_door, primitive: unlock_door, actions: [forward, left, right, unlock_door]}
-  BREACH: {target: hot_door, primitive: breach, actions: [forward, left, right, open]}
+  BREACH: {<<: *walk, target: hot_door}
