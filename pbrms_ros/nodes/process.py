@@ -6,6 +6,7 @@ Importing this imports no ROS, so `catch_signals` can come before the slow impor
 import importlib
 import os
 import signal
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -69,16 +70,24 @@ def spin(nodes: Sequence["ManagedNode[Any]"], done: Callable[[], bool] = lambda:
     from rclpy.task import Future
 
     signals: list[int] = []
-    executor = EventsExecutor()
+    executor, woken = EventsExecutor(), Future()
+
+    def run_until(condition: Callable[[], Any]) -> None:
+        nonlocal woken
+        while not condition():
+            woken = Future()
+            executor.spin_until_future_complete(woken, timeout_sec=1.0)
+
+    # The executor heeds its time limit only when idle, which a graph in one process never is.
+    nodes[0].every(0.05, lambda: None if woken.done() else woken.set_result(None))
     try:
         for node in nodes:
             node.start()
             executor.add_node(node)
         catch_signals(lambda number, _: signals.append(number))
-        while not (signals or done() or any(node.finished for node in nodes)):
-            executor.spin_until_future_complete(Future(), timeout_sec=0.05)
-        if linger := max(node.LINGER for node in nodes):
-            executor.spin_until_future_complete(Future(), timeout_sec=linger)
+        run_until(lambda: signals or done() or any(node.finished for node in nodes))
+        end = time.monotonic() + max(node.LINGER for node in nodes)
+        run_until(lambda: time.monotonic() >= end)
     finally:
         catch_signals(signal.SIG_IGN)
         for node in nodes:

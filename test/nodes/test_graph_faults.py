@@ -148,6 +148,15 @@ def test_a_signal_at_any_time_ends_a_node_cleanly(graph, number):
                 os.killpg(node.pid, 0)
 
 
+def test_ctrl_c_ends_bringup_at_full_speed(graph):
+    options = ["--policy", "greedy", "--episodes", "1000000", "--namespace", graph.namespace]
+    process = graph.run(["pbrms", "bringup", "--json", *options])
+    graph.until(lambda: process.output().count("Mission report") > 1)
+    process.send_signal(signal.SIGINT)
+    assert graph.exited(process) == 0
+    assert '"success": true' in process.output().splitlines()[-1]
+
+
 def test_memory_stays_flat(graph):
     warm, total = (20_000, 120_000) if FULL else (3000, 9000)
     nodes = [graph.spawn(name, episodes=0, policy="dqn" if FULL else "greedy") for name in NODES]
