@@ -15,6 +15,7 @@ from pbrms_ros.snapshots import Stateful
 HORIZON = 30
 DETOUR = 4
 FIRST_LOOK_SCALE = 0.02
+FRUITLESS_LEGS = 6  # In a row, before the agent walks right up to the unknown instead.
 # A room gets the share of the risk that its area has of the building's. The building's is not
 # known in advance, so the area seen so far stands in for it, once it is past this.
 SMALL_BUILDING = 1100
@@ -22,9 +23,10 @@ SMALL_BUILDING = 1100
 
 class Search(Stateful):
     recent: list[Cell]  # The last few viewpoints.
+    legs: tuple[int, int]  # The map's revision, and the first looks taken since it began.
 
     def __init__(self, belief: Belief) -> None:
-        self.belief, self.recent = belief, []
+        self.belief, self.recent, self.legs = belief, [], (0, 0)
         self._room, self._building = Flood(), Flood()
         self._restored()
 
@@ -41,6 +43,10 @@ class Search(Stateful):
         grid = self.belief.grid
         if not grid.counts.item(UNKNOWN) or not self._survey_room(horizon)[2]:
             return None
+        revision = self.belief.revision
+        self.legs = revision, self.legs[1] + 1 if self.legs[0] == revision else 0
+        if self.legs[1] >= FRUITLESS_LEGS:
+            return self._approach(grid.floor, np.inf)
         leg = self._leg(self._room, grid.floor, FIRST_LOOK_SCALE, FIRST_LOOK)
         return leg or self._approach(grid.floor, np.inf)
 

@@ -65,3 +65,9 @@ def test_the_agent_leaves_one_casualty_for_another_and_comes_back(people):
         waits = [range(each["AID"], each["CHECK"]) for each in visits.values()]
         aids = [each["AID"] for each in visits.values()]
         assert sum(any(aid in wait[1:] for aid in aids) for wait in waits) >= people - 5
+
+
+def test_a_corner_in_shadow_does_not_hold_the_agent():
+    # Five viewpoints in a ring each promise a sight of one corner of this level, and none gives it.
+    world = make_world(WorldOptions(world="casualty", cell_size=0.4, max_steps=900))
+    assert play(Agent.load(mission="casualty"), world, 2_000_000_001).success
