@@ -7,6 +7,7 @@ from typing import Any
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.machines.mission import Limits, Mission, load_mission
 from pbrms_ros.messages import Cell, Observation
+from pbrms_ros.plans import Chooser
 from pbrms_ros.policy import Policy, load_policy
 from pbrms_ros.specs.documents import override
 from pbrms_ros.surface.surface import Surface
@@ -15,9 +16,15 @@ from pbrms_ros.worlds.window import read_window
 
 
 class Agent:
-    def __init__(self, mission: Mission, policy: Policy, limits: Limits | None = None) -> None:
+    def __init__(
+        self,
+        mission: Mission,
+        policy: Policy,
+        limits: Limits | None = None,
+        chooser: Chooser | None = None,
+    ) -> None:
         self.mission, self.policy = mission, policy
-        self.controller, self.surface = Controller(mission, limits), Surface(mission)
+        self.controller, self.surface = Controller(mission, limits, chooser), Surface(mission)
         self._step = 0
         self._action: int | None = None
 
@@ -30,9 +37,10 @@ class Agent:
         risk: float | None = None,
         step_budget: int | None = None,
         policy: str = "dqn",
+        choices: str | Path | None = None,
     ) -> "Agent":
         """With no arguments, the shipped mission and DQNs for the installed rescue-gridworld."""
-        loaded = load_mission(mission or default_mission())
+        loaded = load_mission(mission or default_mission(), choices)
         limits = override(loaded.limits, risk=risk, step_budget=step_budget)
         return cls(loaded, load_policy(loaded, policies, policy), limits)
 

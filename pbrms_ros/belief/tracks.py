@@ -13,8 +13,8 @@ from scipy.optimize import linear_sum_assignment
 from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.belief.things import Thing, in_reach
 from pbrms_ros.belief.unseen import Unseen, walk
-from pbrms_ros.grids.kernel import Floats, Floats2, Ints2, kernel
-from pbrms_ros.messages import NO_ID, Cell, Observation
+from pbrms_ros.grids.kernel import Bytes2, Floats, Floats2, Ints2, kernel
+from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Cell, Observation
 from pbrms_ros.snapshots import Array, Stateful
 
 RADIUS = 11
@@ -35,6 +35,7 @@ class Track:
     updated_at: int
     exists: float  # The sum of `chances`.
     chances: Array
+    likeliest: Cell
     confirmed: bool = False
 
     @property
@@ -44,10 +45,6 @@ class Track:
     def chance_at(self, cell: Cell) -> float:
         row, column = cell[0] - self.corner[0], cell[1] - self.corner[1]
         return self.chances.item(row, column) if 0 <= row < _SIDE and 0 <= column < _SIDE else 0.0
-
-    def likeliest(self) -> Cell:
-        row, column = divmod(int(self.chances.argmax()), _SIDE)
-        return self.corner[0] + row, self.corner[1] + column
 
 
 class Tracks(Stateful):
@@ -103,7 +100,9 @@ class Tracks(Stateful):
             exists = min(1 - doubt, CERTAIN)
             chances = np.zeros((_SIDE, _SIDE), np.float32)
             chances[RADIUS, RADIUS] = exists
-            track = Track(number, tiles[sighting], cell, seen.step, seen.step, exists, chances)
+            track = Track(
+                number, tiles[sighting], cell, seen.step, seen.step, exists, chances, cell
+            )
             track.confirmed = confirmed or exists >= CONFIRMED
             self.unseen.found += track.confirmed and not confirmed
             self._add(track)
@@ -124,6 +123,7 @@ class Tracks(Stateful):
                 *grid.at(track.corner),
                 min(chance, 0.5),
             )
+        _confine(track.chances, grid.tiles, grid.floor, *grid.at(track.corner))
         track.updated_at = step
 
     def _not_seen(self, track: Track, missed: float, seen: Observation) -> list[Thing]:
@@ -139,7 +139,9 @@ class Tracks(Stateful):
             self.unseen.found -= track.confirmed
         else:
             self._add(track)
-            cell = track.likeliest()
+            at = self.grid.at(track.corner)
+            row, column = _likeliest(track.chances, self.grid.floor, *at)
+            cell = track.likeliest = track.corner[0] + row, track.corner[1] + column
         thing = Thing(track.tile, NO_ID, str(track.number), cell, visible=False, gone=reached)
         return [thing] if track.confirmed else []
 
@@ -187,3 +189,31 @@ def _miss(chances: Floats2, top: int, left: int, cells: Ints2, confidence: Float
         if 0 <= row < _SIDE and 0 <= column < _SIDE:
             chances[row, column] *= 1 - confidence[index]
     return chances.sum()
+
+
+@kernel
+def _confine(chances: Floats2, tiles: Bytes2, floor: Bytes2, top: int, left: int) -> None:
+    """Drops the chances that went through unknown cells which have turned out to be walls."""
+    joined, pending = np.zeros(chances.shape, np.float32), [(RADIUS, RADIUS)]
+    while pending:
+        i, j = pending.pop()
+        joined[i, j] = 1
+        for down, right in HEADINGS:
+            row, column = i + down, j + right
+            if 0 <= row < _SIDE and 0 <= column < _SIDE and not joined[row, column]:
+                at = top + row, left + column
+                if floor[at] or tiles[at] == UNKNOWN:
+                    pending.append((row, column))
+    chances *= joined
+
+
+@kernel
+def _likeliest(chances: Floats2, floor: Bytes2, top: int, left: int) -> tuple[int, int]:
+    """Of the cells that a known path can lead to: floor, and those beside it."""
+    best, place = 0.0, (RADIUS, RADIUS)
+    for (i, j), chance in np.ndenumerate(chances):
+        if chance > best:
+            for down, right in HEADINGS:
+                if floor[top + i + down, left + j + right]:
+                    best, place = chance, (i, j)
+    return place

@@ -33,6 +33,7 @@ class Unseen(Stateful):
         self.hidden = self.cleared = 0.0
         self.area = self.found = 0
         self._period = min((t.moves_every for t in tiles.values() if t.moves_every), default=0)
+        self._hides = [(tile.code, tile.hides) for tile in tiles.values() if tile.hides]
         self._roamed = grid.vocabulary.table({name: tile.roam for name, tile in tiles.items()})
 
     @property
@@ -40,9 +41,15 @@ class Unseen(Stateful):
         return (PRIOR_PEOPLE + self.found) / (PRIOR_CELLS + self.cleared)
 
     @property
-    def expected(self) -> float:
+    def findable(self) -> float:
         """Unseen people on known floor and on the unknown cells that border it."""
         return self.density * (max(self.hidden, 0.0) + self.grid.counts.item(UNKNOWN))
+
+    @property
+    def expected(self) -> float:
+        """Those, and the people in ground further on, such as behind a locked door."""
+        beyond = sum(cells * self.grid.counts.item(code) for code, cells in self._hides)
+        return self.findable + self.density * beyond
 
     def follow(self, changes: NDArray[np.int32]) -> None:
         """Counts the cells that became floor or ceased to be."""

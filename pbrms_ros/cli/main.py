@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from pbrms_ros.cli import bringup, check, draw, play, replay, sweep, train
+from pbrms_ros.cli import (
+    bringup,
+    check,
+    draw,
+    gazebo,
+    keepaway,
+    plans,
+    play,
+    replay,
+    sweep,
+    train,
+    tune,
+)
 from pbrms_ros.cli.options import spread_models
 from pbrms_ros.errors import InputError
 
@@ -19,10 +31,14 @@ for name, command in {
     "run": play.run,
     "eval": play.evaluate,
     "train": train.train,
+    "tune": tune.tune,
+    "keepaway": keepaway.keepaway,
+    "freeze": plans.freeze,
     "experiment": sweep.experiment,
     "sweep": sweep.sweep,
     "replay": replay.replay,
     "bringup": bringup.bringup,
+    "gazebo": gazebo.gazebo,
     "parameters": bringup.parameters,
     "check": check.check,
     "draw": draw.draw,

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,6 +29,8 @@ class AgentOptions(BaseModel):
     """A folder of trained weights. The mission's own, if left out."""
     policy: str = "dqn"
     """dqn, or greedy to climb the surface by script."""
+    choices: Path | None = None
+    """Learned choices from `pbrms tune`. The mission's own, if left out."""
     risk: float | None = None
     """Leave when fewer people than this are expected to remain."""
     step_budget: int | None = None
@@ -77,6 +79,16 @@ def print_result(result: Mapping[str, Any], as_json: bool) -> None:
     else:
         width = max(map(len, result))
         print("\n".join(f"{key.replace('_', ' '):{width}}  {result[key]}" for key in result))
+
+
+def progress(items: range, description: str) -> Iterable[int]:
+    """Shows a bar on a terminal, and nothing elsewhere."""
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    hidden = not console.is_terminal
+    return track(items, description, console=console, transient=True, disable=hidden)
 
 
 def _flag(field: str) -> str:

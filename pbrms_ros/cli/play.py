@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result, progress
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import World, WorldOptions, make_world
 
@@ -63,18 +63,8 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure success (everyone out), exits, people rescued and steps."""
-    from rich.console import Console
-    from rich.progress import track
-
     from pbrms_ros.episodes import play, summarise
 
     player, made = set_up(world, agent)
-    console = Console(stderr=True)
-    seeds = track(
-        range(seed, seed + episodes),
-        "Playing",
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    )
+    seeds = progress(range(seed, seed + episodes), "Playing")
     print_result(summarise([play(player, made, each) for each in seeds]), as_json)

@@ -8,11 +8,13 @@ import numpy as np
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.control.battery import Battery
+from pbrms_ros.control.order import Order
 from pbrms_ros.control.progress import Progress
 from pbrms_ros.control.targets import Target, Targets
 from pbrms_ros.machines.machine import State
 from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import Context, Frame, Observation
+from pbrms_ros.plans import Chooser, Frozen
 from pbrms_ros.snapshots import Stateful
 from pbrms_ros.specs.guards import ALWAYS, Fact, Reader
 
@@ -42,6 +44,7 @@ class Controller(Stateful):
     targets: Targets
     battery: Battery
     progress: Progress
+    order: Order
     positions: dict[str, str]  # The state of each machine that has one instance.
     spent: dict[str, int]  # Steps, by state name.
     choice: Choice | None
@@ -50,8 +53,13 @@ class Controller(Stateful):
     reopenings: int
     frame: Frame
 
-    def __init__(self, mission: Mission, limits: Limits | None = None) -> None:
+    def __init__(
+        self, mission: Mission, limits: Limits | None = None, chooser: Chooser | None = None
+    ) -> None:
+        """`chooser` decides what the mission leaves open, in place of its learned choices."""
         self.mission, self.limits = mission, limits or mission.limits
+        plan, learned = mission.plan, mission.learned
+        self._chooser = chooser or (Frozen(plan, learned) if plan and learned else None)
         self._states = [mission.states[rank.state] for rank in mission.ranks]
         alone = [machine for machine in mission.machines.values() if machine.instances == "one"]
         self._edges = {
@@ -78,6 +86,7 @@ class Controller(Stateful):
         self.belief = Belief(self.mission)
         self.targets = Targets(self.mission, self.belief)
         self.battery, self.progress = Battery(self.belief), Progress()
+        self.order = Order(self.mission, self._chooser, _reader)
         self.positions, self.spent = dict(self._initial), {}
         self.choice, self.switch, self.frame = None, Switch(), Frame()
 
@@ -95,6 +104,7 @@ class Controller(Stateful):
         if belief.forecast.spec:
             self.targets.way_out.review()
         kept = last if last and self._review(last, changes.size > 0) else None
+        self.order.update(self, self.completed)
         choice = self._select(kept if closures == belief.closures else None)
         if choice is None and belief.grid.shelved.any():
             belief.grid.shelved[:] = False
@@ -119,7 +129,7 @@ class Controller(Stateful):
         )
 
     def _review(self, last: Choice, map_changed: bool) -> bool:
-        """Steps the active machine (lines 11 to 14). Returns whether its target is worth keeping."""
+        """Steps the active machine (lines 11 to 14). Returns whether to keep its target."""
         state, belief = self._states[last.rank], self.belief
         self.completed = self.targets.achieved(state, last.target)
         for to, when in self._edges.get(state.key, ()):
@@ -127,7 +137,8 @@ class Controller(Stateful):
                 ongoing = to in self.mission.machines[state.machine].states
                 self.positions[state.machine] = to if ongoing else self._initial[state.machine]
                 break
-        if not self.progress.watch(belief.position, self.completed or map_changed):
+        progressed = self.completed or map_changed
+        if not self.progress.watch(belief.position, last.target.cell, progressed):
             return True
         if self.progress.gives_up(last.target.cell):
             belief.grid.shelved[belief.grid.at(last.target.cell)] = True
@@ -136,7 +147,8 @@ class Controller(Stateful):
     def _select(self, kept: Choice | None) -> Choice | None:
         """Line 15. A state keeps its target while it can, so that it does not shuttle."""
         offered, positions = self.belief.instances.offered, self.positions
-        for index, state in enumerate(self._states):
+        for index in self.order.indices:
+            state = self._states[index]
             if state.machine not in positions:
                 if not offered[state.key]:
                     continue
@@ -163,7 +175,8 @@ class Controller(Stateful):
         else:
             instances.enter(instances.all[choice.target.instance], state.name)
         if last and (self.state is not state or last.target.instance != choice.target.instance):
-            outranked = "pre-empted" if choice.rank < last.rank else "no longer valid"
+            place = self.order.indices.index
+            outranked = "pre-empted" if place(choice.rank) < place(last.rank) else "no longer valid"
             self.switch = Switch(
                 self.belief.step, last.rank, "done" if self.completed else outranked
             )
@@ -182,10 +195,11 @@ class Controller(Stateful):
         grounds += [f"within {rank.within} steps"] if rank.within else []
         grounds += [str(guard) for guard in (state.when, rank.when) if guard != ALWAYS]
         owner = f" of {target.instance}" if target.instance else ""
-        reason = (
-            f"{state.key}{owner} has the highest valid priority, {rank.priority:g}: "
-            + ", ".join(grounds)
-        )
+        standing = f"has the highest valid priority, {rank.priority:g}"
+        if rank.open and self.order.plan_state:
+            source = "a learned choice" if self.order.learned else "the plan's choice"
+            standing = f"comes first by {source}, {self.order.plan_state}"
+        reason = f"{state.key}{owner} {standing}: {', '.join(grounds)}"
         if self.switch.rank is None:
             return reason
         last = ranks[self.switch.rank]
@@ -203,6 +217,7 @@ def _reader(fact: Fact) -> Reader[Controller]:
         "clearance": lambda it: it.belief.forecast.clearance(it.belief.position),
         "done": lambda it: it.completed,
         "expected": lambda it: it.belief.expected,
+        "findable": lambda it: it.belief.unseen.findable,
         "has": lambda it: bool(it.belief.instances.inventory.get(word)),
         "known": lambda it: it.belief.grid.counts.item(it.mission.vocabulary.tiles[word].code) > 0,
         "on_battery": lambda it: it.limits.step_budget is not None,

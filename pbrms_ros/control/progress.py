@@ -8,7 +8,7 @@ ATTEMPTS = 5  # Stalls on the way to one target, before it is given up.
 
 
 class Progress(Stateful):
-    walked: set[Cell]
+    walked: set[tuple[Cell, Cell]]  # With the target, since turning back for another is no loop.
     idle: int
     stalled: bool
     stalls: int
@@ -17,13 +17,13 @@ class Progress(Stateful):
     def __init__(self) -> None:
         self.walked, self.idle, self.stalled, self.stalls, self.blamed = set(), 0, False, 0, {}
 
-    def watch(self, position: Cell, progressed: bool) -> bool:
-        """Returns whether a stall begins at this step. It lasts until progress, or as long again."""
+    def watch(self, position: Cell, target: Cell, progressed: bool) -> bool:
+        """Returns whether a stall begins now. It lasts until progress, or as long again."""
         if progressed:
             self.walked.clear()
             self.stalled = False
-        self.idle = self.idle + 1 if position in self.walked else 0
-        self.walked.add(position)
+        self.idle = self.idle + 1 if (position, target) in self.walked else 0
+        self.walked.add((position, target))
         if self.idle < PATIENCE:
             return False
         self.idle, self.stalled = 0, not self.stalled

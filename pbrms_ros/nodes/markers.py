@@ -65,8 +65,8 @@ def things(controller: Controller, header: Header) -> MarkerArray:
         if (label := grid.ids.item(grid.at(cell))) != NO_ID:
             labels.append((cell, str(label)))
     for track in belief.tracks.tracks.values():
-        cells[track.tile].append(track.likeliest())
-        labels.append((track.likeliest(), str(track.number)))
+        cells[track.tile].append(track.likeliest)
+        labels.append((track.likeliest, str(track.number)))
     for name, spots in cells.items():
         tile = words.tiles[name]
         kind = Marker.SPHERE_LIST if tile.moves_every or tile.carried else Marker.CUBE_LIST

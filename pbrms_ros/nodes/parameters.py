@@ -40,6 +40,9 @@ class StageParameters(NodeParameters):
     mission: str | None = Field(
         None, description="A mission file, or a shipped mission's name. The world's, if left out."
     )
+    choices: str | None = Field(
+        None, description="Learned choices from `pbrms tune`. The mission's own, if left out."
+    )
     world_timeout: float = Field(
         0.5, ge=0.2, le=60, description="Seconds of silence after which the world counts as lost."
     )

@@ -22,7 +22,7 @@ RECORDED = (
     *(topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES, topics.OUTCOME),
 )
 # What `pbrms replay` needs to know to be the same agent.
-NOTED = ("mission", "policy", "policies")
+NOTED = ("mission", "policy", "policies", "choices")
 
 
 class RecorderNode(ManagedNode[RecorderParameters]):

@@ -30,7 +30,9 @@ class StageNode(ManagedNode[Settings]):
         self.listen(topics.HEARTBEAT, self._on_heartbeat)
 
     def configure(self) -> None:
-        self.mission = load_mission(self.settings.mission or default_mission())
+        self.mission = load_mission(
+            self.settings.mission or default_mission(), self.settings.choices
+        )
         self.codec = Codec(self.mission)
         self.turn: Turn | None = None
         self.answer: Any = None

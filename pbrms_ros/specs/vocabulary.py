@@ -24,6 +24,7 @@ class Tile(Strict):
     carried: bool = Field(False, description="If it goes while in reach, the agent holds it.")
     uses: str | None = Field(None, description="The held tile that is spent when it goes.")
     opened_by: str | None = Field(None, description="The action to take before entering it.")
+    hides: int = Field(0, ge=0, description="Cells of unseen floor that usually lie beyond it.")
     moves_every: int | None = Field(None, ge=1, description="Steps between a person's moves.")
     reading_of: str | None = Field(None, description="The tile that shows as this when probed.")
     symbol: str = Field("?", min_length=1, max_length=1)

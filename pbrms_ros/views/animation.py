@@ -91,7 +91,7 @@ class Animation:
             (grid.top + rows.start, grid.left + columns.start),
             grid.tiles[rows, columns].copy(),
             np.ceil(heights * SHADES).astype(np.uint8),
-            [(it.likeliest(), tiles[it.tile].colour) for it in belief.tracks.tracks.values()],
+            [(it.likeliest, tiles[it.tile].colour) for it in belief.tracks.tracks.values()],
             surface.target,
             outcome.rescued,
             belief.expected,

@@ -27,7 +27,7 @@ def render(controller: Controller, outcome: Outcome, height: int, width: int) ->
     )
     glyphs = {name: (tile.symbol, tile.colour) for name, tile in tiles.items()}
     glyphs |= {name: ("█", "grey50") for name, tile in tiles.items() if tile.symbol == "#"}
-    overlay = {grid.at(t.likeliest()): glyphs[t.tile] for t in belief.tracks.tracks.values()}
+    overlay = {grid.at(t.likeliest): glyphs[t.tile] for t in belief.tracks.tracks.values()}
     overlay[agent] = "@", "bold reverse"
     picture = Text(no_wrap=True)
     for row in rows:

@@ -16,6 +16,8 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 import rescue_gridworld
 
+MAX_PEOPLE_PER_ROOM = 30  # With many more, the simulator takes minutes to give up on a level.
+
 
 class Gridworld:
     mission: ClassVar[str] = default_mission()
@@ -39,6 +41,11 @@ class Gridworld:
         """Builds the simulator, and sets `people`."""
         self.people = options.rooms if options.people is None else options.people
         cupboard_lock = options.lock if options.cupboard_lock is None else options.cupboard_lock
+        if self.people > MAX_PEOPLE_PER_ROOM * options.rooms:
+            raise InputError(
+                f"{self.people} people do not fit in {options.rooms} rooms; "
+                f"the limit is {MAX_PEOPLE_PER_ROOM} a room"
+            )
         if options.fire and not has_fire():
             raise InputError(
                 "fire needs rescue-gridworld 2, and an older release is installed: "

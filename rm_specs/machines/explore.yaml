@@ -3,11 +3,11 @@ nodes:
   # See all of this room.
   - {name: SCOUT, peak: 5, sigma: 5}
   # Look again where someone may have slipped past, before leaving the room.
-  - {name: COMB, peak: 5, sigma: 5, when: expected > 0.2 * risk and spent(COMB) < 6 * area}
+  - {name: COMB, peak: 5, sigma: 5, when: findable > 0.2 * risk and spent(COMB) < 6 * area}
   # Go to the nearest ground that was never seen.
   - {name: UNKNOWN, peak: 5, sigma: 5}
   # Go back over the building. The second term ends a search that cannot reach the risk.
-  - {name: SWEEP, peak: 5, sigma: 5, when: expected > risk and spent(SWEEP) < 2 * area}
+  - {name: SWEEP, peak: 5, sigma: 5, when: findable > risk and spent(SWEEP) < 2 * area}
   - {name: EXIT, peak: 5, sigma: 5}
   # Leave now: the operator says so, or the battery does.
   - {name: RETREAT, peak: 5, sigma: 5, when: aborted or spare_steps(exit) < 3}

@@ -3,6 +3,8 @@ mission: rescue
 world: worlds/gridworld.yaml
 machines: [machines/explore.yaml, machines/chain.yaml, machines/rescue.yaml]
 policies: rescue
+# `pbrms tune` may reorder the open ranks. Until its choices are given, the priorities hold.
+open: {plan: plans/rescue-order.yaml}
 
 priorities:
   - {state: explore.RECOVER, priority: 100}
@@ -14,22 +16,22 @@ priorities:
   - {state: chain.KEYCARD, priority: 72, within: 2}
   - {state: chain.CUPBOARD, priority: 71, within: 2}
   - {state: chain.KEY, priority: 70, within: 4}
-  - {state: explore.SCOUT, priority: 60}
-  - {state: chain.KEY, priority: 52}
-  - {state: chain.KEYCARD, priority: 51}
-  - {state: chain.CUPBOARD, priority: 50}
+  - {state: explore.SCOUT, priority: 60, open: true}
+  - {state: chain.KEY, priority: 52, open: true}
+  - {state: chain.KEYCARD, priority: 51, open: true}
+  - {state: chain.CUPBOARD, priority: 50, open: true}
 
   # On a battery, new ground finds more people per step than a second look does.
-  - {state: explore.COMB, priority: 40, when: not on_battery}
+  - {state: explore.COMB, priority: 40, when: not on_battery, open: true}
 
   # Whichever is nearer: new ground, or a door to it.
-  - {state: explore.UNKNOWN, priority: 36, within: 8}
-  - {state: chain.DOOR, priority: 35, within: 30}
-  - {state: explore.UNKNOWN, priority: 34, within: 40}
-  - {state: chain.DOOR, priority: 33, within: 90}
-  - {state: explore.UNKNOWN, priority: 32, within: 120}
-  - {state: chain.DOOR, priority: 31}
-  - {state: explore.UNKNOWN, priority: 30}
+  - {state: explore.UNKNOWN, priority: 36, within: 8, open: true}
+  - {state: chain.DOOR, priority: 35, within: 30, open: true}
+  - {state: explore.UNKNOWN, priority: 34, within: 40, open: true}
+  - {state: chain.DOOR, priority: 33, within: 90, open: true}
+  - {state: explore.UNKNOWN, priority: 32, within: 120, open: true}
+  - {state: chain.DOOR, priority: 31, open: true}
+  - {state: explore.UNKNOWN, priority: 30, open: true}
 
   - {state: explore.SWEEP, priority: 20}
   - {state: explore.EXIT, priority: 10}

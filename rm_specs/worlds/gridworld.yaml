@@ -4,7 +4,7 @@ world: gridworld
 tiles:
   floor: {code: 0, cost: 1, roam: true, symbol: ".", colour: "#f0f0f0"}
   wall: {code: 5, symbol: "#", colour: "#3c3c3c"}
-  locked_door: {code: 10, uses: keycard, symbol: D, colour: "#c83c3c"}
+  locked_door: {code: 10, uses: keycard, hides: 300, symbol: D, colour: "#c83c3c"}
   door: {code: 20, cost: 1, symbol: "/", colour: "#3cc83c"}
   locked_cupboard: {code: 30, uses: key, symbol: C, colour: "#8b5a2b"}
   cupboard: {code: 40, symbol: c, colour: "#c9b79c"}
@@ -12,7 +12,7 @@ tiles:
   key: {code: 60, cost: 1, carried: true, symbol: k, colour: "#ffd700"}
   person: {code: 70, cost: 1, moves_every: 3, symbol: P, colour: "#4287f5"}
   exit: {code: 80, cost: 1, ends: true, symbol: E, colour: "#a855f7"}
-  unknown: {code: 255, symbol: " ", colour: "#9a9a9a"}
+  unknown: {code: 255, hides: 6, symbol: " ", colour: "#9a9a9a"}
 
 actions:
   up: {code: 0, motion: up}
