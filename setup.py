@@ -24,7 +24,7 @@ setup(
         ("share/pbrms", ["package.xml"]),
         # pip ignores setup.cfg's install_scripts, and `ros2 launch` looks only here.
         ("lib/pbrms", [str(path) for path in sorted(Path("scripts").glob("*"))]),
-        *shared("config", "launch", "rm_specs", "weights"),
+        *shared("config", "launch", "rm_specs", "schemas", "weights"),
     ],
     install_requires=[
         "gymnasium>=1.0",
@@ -35,7 +35,7 @@ setup(
         "pillow>=10.1",
         "psutil>=5.9",
         "pydantic>=2.10",
-        "rescue-gridworld==1.1.0",
+        "rescue-gridworld>=1.1.0,<3",
         "rich>=13",
         "rosbags>=0.10.5",
         "ruamel.yaml>=0.19",
@@ -43,12 +43,15 @@ setup(
         "scipy>=1.11",
         "stable-baselines3>=2.4",
         "tensorboard>=2.16",
-        "torch>=2.3",
+        "torch>=2.4",
         "typer>=0.16",
     ],
     extras_require={
         "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces"],
-        "test": ["hypothesis", "import-linter", "mypy", "pytest", "ruff"],
+        "minigrid": ["minigrid>=3"],
+        "sweep": ["ray>=2.30"],
+        "baselines": ["sb3-contrib>=2.4"],
+        "test": ["hypothesis", "import-linter", "jsonschema", "mypy", "pytest", "ruff"],
     },
     entry_points={
         "console_scripts": ["pbrms = pbrms_ros.cli.main:main"],
