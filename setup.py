@@ -51,7 +51,7 @@ setup(
         "minigrid": ["minigrid>=3"],
         "sweep": ["ray>=2.30"],
         "baselines": ["sb3-contrib>=2.4"],
-        "test": ["hypothesis", "import-linter", "jsonschema", "mypy", "pytest", "ruff"],
+        "test": ["hypothesis", "import-linter>=2.18", "jsonschema", "mypy", "pytest", "ruff"],
     },
     entry_points={
         "console_scripts": ["pbrms = pbrms_ros.cli.main:main"],
