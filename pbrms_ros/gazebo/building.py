@@ -1,4 +1,4 @@
-"""One level in metres and seconds. Keys, doors, people and the exit obey rescue-gridworld's code."""
+"""A level in metres and seconds. Keys, doors, people and the exit obey rescue-gridworld's code."""
 
 import math
 from typing import Any, NamedTuple

@@ -1,0 +1,48 @@
+"""`pbrms gazebo`: a rescue by a wheeled robot in Gazebo, without the `ros2` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import Field
+
+from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.nodes.process import catch_signals, node_class, ros
+from pbrms_ros.specs.documents import Strict
+
+
+class BuildingOptions(Strict):
+    rooms: int | None = Field(None, description="Rooms in the building; 3 if left out.")
+    people: int | None = Field(None, description="One per room, or 10 on a map, if left out.")
+    map: Path | None = Field(None, description="A Nav2 map's YAML file, in place of rooms.")
+
+
+def gazebo(
+    building: BuildingOptions,
+    agent: AgentOptions,
+    settings: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Any other parameter, as in lidar_noise:=0.03. See `pbrms parameters`."
+        ),
+    ] = None,
+    seed: Seed = 0,
+    episodes: Episodes = 1,
+    as_json: Json = False,
+) -> None:
+    """Play episodes with a robot in Gazebo. `make gazebo` installs it, and runs this."""
+    catch_signals()
+    from pbrms_ros.episodes import total
+    from pbrms_ros.nodes.parameters import for_graph
+
+    given = dict(building) | agent.model_dump(mode="json") | {"seed": seed, "episodes": episodes}
+    given |= dict(setting.partition(":=")[::2] for setting in settings or ())
+    values = for_graph(given | {"world": "gazebo"})
+    node_class("gazebo")  # Says what is missing, if anything is.
+    with ros():
+        from pbrms_ros.nodes.gazebo_together import play_in_gazebo
+
+        played = play_in_gazebo(values)
+    if played:
+        results, collisions = zip(*played, strict=True)
+        print_result(total(results) | {"collisions": sum(collisions)}, as_json)

@@ -1,0 +1,149 @@
+"""The `gazebo` node: a robot in Gazebo, bridged to ROS, with its skills and a judge.
+
+Simulated time runs as fast as the adapter and the agent answer. It waits for them for one period
+of real time at most, so they never get more time to think than on a real robot.
+"""
+
+import time
+from dataclasses import astuple
+from functools import partial
+from typing import Any
+
+from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
+
+from pbrms_ros.errors import InputError
+from pbrms_ros.gazebo.building import Building
+from pbrms_ros.gazebo.settings import PERIOD
+from pbrms_ros.messages import Outcome
+from pbrms_ros.nodes import robot_messages as wire
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.base import MAP_FRAME, ManagedNode
+from pbrms_ros.nodes.conversions import Action, from_values, to_values
+from pbrms_ros.nodes.parameters import GazeboParameters
+from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.robot.pose import Twist
+
+try:
+    from pbrms_ros.gazebo.episode import GazeboEpisode
+    from pbrms_ros.gazebo.simulation import Simulation
+except ModuleNotFoundError as error:
+    raise InputError(
+        f"{error.name} is not installed. `make gazebo` installs Gazebo with pbrms into "
+        ".venv-gazebo; put its bin folder first on the PATH"
+    ) from None
+
+CLOCK = topics.Topic(Clock, "/clock", topics.RELIABLE)
+PACE = 0.02  # Real seconds between looks at whether a step is due.
+IDLE = 3.0  # Simulated seconds of standing still, after which time slows to real time.
+
+
+class GazeboNode(ManagedNode[GazeboParameters]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("gazebo", GazeboParameters, **options)
+        outputs = CLOCK, wire.ODOMETRY, wire.DETECTIONS, wire.SCAN, wire.VERDICT
+        self._out = {topic.name: self.create_publisher(*topic) for topic in outputs}
+        self.listen(wire.START, self._on_start, topics.LATCHED, always=True)
+        self.listen(wire.velocity_topic(stamped=True), self._on_command)
+        self.listen(topics.OUTCOME, self._on_outcome, topics.RELIABLE)
+        self.listen(topics.ACTION, self._on_action)
+        self.every(PACE, self._proceed)
+        self._wanted: tuple[Turn, wire.Start] | None = None
+
+    def configure(self) -> None:
+        settings = self.settings
+        if not settings.stamped:
+            raise InputError("stamped: Gazebo pairs each command with its scan by the stamp")
+        self.building = Building(settings.world_options(), settings.people_speed)
+        self.simulation = Simulation()
+        self.episode: GazeboEpisode | None = None
+        self._turn: Turn | None = None
+        self._skills = [
+            self.create_service(Trigger, wire.skill_service(name), partial(self._on_skill, name))
+            for name, action in self.building.vocabulary.actions.items()
+            if not action.motion
+        ]
+
+    def cleanup(self) -> None:
+        for service in self._skills:
+            self.destroy_service(service)
+        self.simulation.close()
+
+    def _on_start(self, message: Any) -> None:
+        self._wanted = from_values(message, wire.Start)
+        self._proceed()
+
+    def _on_command(self, message: Any) -> None:
+        if self.episode and wire.seconds(message.header.stamp) > self.simulation.now - PERIOD / 2:
+            self._command = wire.from_twist(message.twist)
+            self._proceed()
+
+    def _on_outcome(self, message: Any) -> None:
+        turn, outcome = from_values(message, Outcome)
+        if self.episode and self._turn and turn.episode == self._turn.episode:
+            self._asked = turn
+            if turn.step == 1:  # By now the agent's nodes are all up.
+                self.episode.start_timing()
+            if outcome.ended:
+                self.get_logger().info(f"seed {self.episode.seed}: {self.episode.summary()}")
+                try:
+                    self.episode.save_picture()
+                except InputError as error:  # The episode's result is still worth having.
+                    self.complain(str(error))
+
+    def _on_action(self, message: Any) -> None:
+        if self.episode:
+            self._answered = max(self._answered, from_values(message, Action)[0])
+            self._proceed()
+
+    def _on_skill(self, name: str, _: Any, response: Trigger.Response) -> Trigger.Response:
+        if self.active and self.episode:
+            response.success, self._busy_at = self.episode.act(name), self.simulation.now
+            self._judge()
+        return response
+
+    def _proceed(self) -> None:
+        if not self.active or not self._wanted:
+            return
+        turn, start = self._wanted
+        if turn != self._turn:
+            self.episode = GazeboEpisode(self.simulation, self.building, self.settings, start.seed)
+            self._turn, self._asked, self._answered = turn, Turn(0, 0), Turn(0, 0)
+            self._command: Twist | None = None
+            self._verdict: wire.Verdict | None = None
+            self._busy_at, self._stepped = self.simulation.now, 0.0
+            self._judge()
+        if self._wait() <= 0:
+            self._step()
+
+    def _wait(self) -> float:
+        """The real seconds until the next step is due."""
+        factor, idle = self.settings.real_time_factor, self.simulation.now > self._busy_at + IDLE
+        ready = self._command and self._answered >= self._asked
+        pause = 0 if ready and not (idle and self._command == Twist()) else PERIOD
+        return self._stepped + max(pause, PERIOD / factor if factor else 0) - time.monotonic()
+
+    def _step(self) -> None:
+        """Without a fresh command the base brakes, as a real one does."""
+        assert self.episode
+        twist, self._command = self._command or Twist(), None
+        scan, odometry, detections = self.episode.step(twist)
+        self._stepped, now = time.monotonic(), self.simulation.now
+        if twist != Twist():
+            self._busy_at = now
+        self._judge()
+        # The scan goes last, since the adapter answers it at once.
+        for topic, message in (
+            (CLOCK, Clock(clock=wire.to_header(now).stamp)),
+            (wire.ODOMETRY, wire.to_odometry(odometry, MAP_FRAME)),
+            (wire.DETECTIONS, wire.to_detections(now, detections)),
+            (wire.SCAN, wire.to_scan(scan)),
+        ):
+            if self.settings.own_bridge or topic is wire.DETECTIONS:
+                self._out[topic.name].publish(message)
+
+    def _judge(self) -> None:
+        verdict = wire.Verdict(0.0, *astuple(self.building.outcome)[1:], self.building.step_limit)
+        if self._turn and verdict != self._verdict:
+            self._verdict, header = verdict, wire.to_header(self.simulation.now)
+            self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, header))

@@ -1,0 +1,178 @@
+"""The robot adapter: a `world` node for any base with a lidar, a pose and a detector."""
+
+import math
+import time
+from dataclasses import fields, replace
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+
+from pbrms_ros.machines.mission import load_mission
+from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.nodes import robot_messages as wire
+from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.conversions import from_values, to_values
+from pbrms_ros.nodes.health import ERROR
+from pbrms_ros.nodes.parameters import RobotParameters
+from pbrms_ros.nodes.world_host import WorldHost
+from pbrms_ros.robot.pilot import Pilot
+from pbrms_ros.robot.pose import Pose, Twist
+
+CONTROL = 0.05  # Seconds between commands, when no scan brings one sooner.
+
+
+class RobotNode(WorldHost[RobotParameters]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("world", RobotParameters, **options)
+        self._starts = self.create_publisher(*wire.START)
+        self._goals = self.create_publisher(*wire.GOAL)
+        self.listen(wire.ODOMETRY, self._on_odometry)
+        self.listen(wire.LOCATION, self._on_location)
+        self.listen(wire.DETECTIONS, self._on_detections)
+        self.listen(wire.SCAN, self._on_scan)
+        self.listen(wire.VERDICT, self._on_verdict, topics.LATCHED, always=True)
+        self.listen(topics.TARGET, self._on_target, topics.RELIABLE)
+        self._controlled = 0.0
+        self.every(CONTROL, self._watch)
+
+    def configure(self) -> None:
+        super().configure()
+        settings = self.settings
+        self.vocabulary = load_mission(settings.mission or "rescue").vocabulary
+        self.actions = {action.code for action in self.vocabulary.actions.values()}
+        self.pilot = Pilot(settings, self.vocabulary)
+        self._skills = {
+            name: self.create_client(Trigger, wire.skill_service(name))
+            for name, action in self.vocabulary.actions.items()
+            if not action.motion
+        }
+        self._call: tuple[str, Future] | None = None
+        self._target: complex | None = None
+        self._goal: Pose | None = None
+        if settings.drive == "cmd_vel":
+            self._commands = self.create_publisher(*wire.velocity_topic(settings.stamped))
+
+    def cleanup(self) -> None:
+        for client in self._skills.values():
+            self.destroy_client(client)
+        if self.settings.drive == "cmd_vel":
+            self.destroy_publisher(self._commands)
+
+    def begin(self, seed: int) -> None:
+        """Under a judge, nothing that was sensed before its first verdict counts."""
+        self._forget_call()
+        self._verdict: wire.Verdict | None = None
+        self._target = None
+        since = math.inf if self.settings.judged else -math.inf
+        self.pilot = Pilot(self.settings, self.vocabulary, since)
+        self._starts.publish(to_values(self._due, wire.Start(seed), self.header()))
+
+    def perform(self, action: int) -> None:
+        self.pilot.perform(self._now(), action)
+
+    def halt(self) -> None:
+        self._send(self.pilot.driver.stop(self._now()), moving=False)
+
+    def ended(self, seed: int, steps: int, outcome: Outcome) -> None:
+        if self._verdict:
+            super().ended(seed, steps, outcome)
+        else:  # A robot cannot know how many there were.
+            end = "reached the exit" if outcome.terminated else "ran out of steps"
+            self.get_logger().info(f"{end} with {outcome.rescued} people, in {steps} steps")
+
+    def condition(self) -> tuple[bytes, str]:
+        return (ERROR, self.pilot.trouble) if self.pilot.trouble else super().condition()
+
+    def _now(self) -> float:
+        return self.get_clock().now().nanoseconds / 1e9
+
+    def _watch(self) -> None:
+        if self.active and time.monotonic() > self._controlled + 0.8 * CONTROL:
+            self._control()
+
+    def _control(self) -> None:
+        self._controlled = time.monotonic()
+        tick = self.pilot.tick(self._now(), self.may_move and not self._over)
+        if self._call and not self.pilot.acting:
+            self.complain(f"the skill {self._call[0]} passed its time limit")
+            self._forget_call()
+        if tick.seen:
+            self._show(tick.seen)
+        if tick.skill:
+            self._start_skill(tick.skill)
+        self._send(tick.twist, tick.moving)
+
+    def _show(self, seen: Observation) -> None:
+        outcome, limits = self.pilot.outcome, [self.settings.max_steps]
+        if verdict := self._verdict:
+            outcome = Outcome(*(getattr(verdict, field.name) for field in fields(Outcome)))
+            limits.append(verdict.step_limit)
+        if any(limit and self._due.step >= limit for limit in limits):
+            outcome = replace(outcome, truncated=not outcome.terminated)
+        self.show(seen, outcome)
+
+    def _send(self, twist: Twist, moving: bool) -> None:
+        if self.settings.drive == "goal_pose":
+            self._send_goal(moving)
+            return
+        command = wire.to_twist(twist)
+        if self.settings.stamped:
+            command = TwistStamped(header=wire.to_header(self._now()), twist=command)
+        self._commands.publish(command)
+
+    def _send_goal(self, moving: bool) -> None:
+        """A topic cannot cancel a goal, so a stop is a goal where the robot is."""
+        goal = None
+        if moving and self._target is not None:
+            goal = self.pilot.goal_for(self._target)
+        if (goal and goal.at) != (self._goal and self._goal.at):
+            self._goal, pose = goal, goal or self.pilot.pose
+            self._goals.publish(PoseStamped(header=self.header(), pose=wire.to_pose(pose)))
+
+    def _start_skill(self, name: str) -> None:
+        client = self._skills[name]
+        if client.service_is_ready():
+            self._call = name, client.call_async(Trigger.Request())
+            self._call[1].add_done_callback(self._on_skill)
+        else:
+            self.complain(f"nobody offers the service {wire.skill_service(name)}")
+            self.pilot.skill_ended(self._now(), False)
+
+    def _on_skill(self, future: Future) -> None:
+        if self._call and self._call[1] is future:
+            self._call, answer = None, future.result()
+            self.pilot.skill_ended(self._now(), bool(answer and answer.success))
+
+    def _forget_call(self) -> None:
+        if self._call:
+            self._skills[self._call[0]].remove_pending_request(self._call[1])
+        self._call = None
+
+    def _on_scan(self, message: Any) -> None:
+        self.pilot.senses.take_scan(self._now(), wire.from_scan(message))
+        self._control()
+
+    def _on_odometry(self, message: Any) -> None:
+        self.pilot.senses.take_odometry(self._now(), wire.from_odometry(message))
+
+    def _on_location(self, message: Any) -> None:
+        if self.settings.localiser_timeout:
+            stamp, pose = wire.seconds(message.header.stamp), wire.from_pose(message.pose.pose)
+            self.pilot.senses.take_location(self._now(), stamp, pose)
+
+    def _on_detections(self, cloud: Any) -> None:
+        """A detector may know more labels than the mission does."""
+        things = [it for it in wire.from_detections(cloud) if it.tile in self.pilot.sight.things]
+        self.pilot.senses.take_detections(self._now(), wire.seconds(cloud.header.stamp), things)
+
+    def _on_target(self, message: Any) -> None:
+        self._target = wire.from_pose(message.pose).at
+
+    def _on_verdict(self, message: Any) -> None:
+        turn, verdict = from_values(message, wire.Verdict)
+        if self.configured and self._started and turn.episode == self._due.episode:
+            if not self._verdict:
+                self.pilot.senses.since = wire.seconds(message.header.stamp)
+            self._verdict = verdict

@@ -1,0 +1,165 @@
+"""The topics between a robot and its adapter, and their conversion both ways."""
+
+import array
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs import msg as geometry
+from nav_msgs import msg as nav
+from sensor_msgs.msg import JointState, LaserScan, PointCloud2, PointField
+from std_msgs.msg import Header
+
+from pbrms_ros.messages import Outcome
+from pbrms_ros.nodes.conversions import Malformed
+from pbrms_ros.nodes.topics import LATCHED, RELIABLE, Topic
+from pbrms_ros.robot.pose import Odometry, Pose, Twist, yaw_of
+from pbrms_ros.robot.scan import Scan
+from pbrms_ros.robot.sight import Detection
+
+BASE_FRAME = "base_link"
+MAX_DETECTIONS = 1000
+MAX_NUMBER = 2**31
+
+SCAN = Topic(LaserScan, "scan", RELIABLE)
+ODOMETRY = Topic(nav.Odometry, "odom", RELIABLE)
+LOCATION = Topic(geometry.PoseWithCovarianceStamped, "localised_pose", RELIABLE)
+DETECTIONS = Topic(PointCloud2, "detections", RELIABLE)
+GOAL = Topic(geometry.PoseStamped, "goal_pose", RELIABLE)
+START = Topic(JointState, "episode_start", LATCHED)
+VERDICT = Topic(JointState, "verdict", LATCHED)
+
+_COLUMNS = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("tile", "<i4"), ("id", "<i4")])
+_DATATYPES = dict(enumerate(("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"), PointField.INT8))
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict(Outcome):
+    step_limit: int = 0  # 0 for none.
+
+
+def velocity_topic(stamped: bool) -> Topic:
+    return Topic(geometry.TwistStamped if stamped else geometry.Twist, "cmd_vel", RELIABLE)
+
+
+def skill_service(action: str) -> str:
+    return f"skills/{action}"
+
+
+def seconds(stamp: Time) -> float:
+    return (stamp.sec * 10**9 + stamp.nanosec) / 1e9
+
+
+def to_header(time: float, frame: str = BASE_FRAME) -> Header:
+    sec, nanosec = divmod(round(time * 1e9), 10**9)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame)
+
+
+def to_twist(twist: Twist) -> geometry.Twist:
+    message = geometry.Twist()
+    message.linear.x, message.angular.z = map(float, twist)
+    return message
+
+
+def from_twist(message: geometry.Twist) -> Twist:
+    _check_numbers(message.linear.x, message.angular.z)
+    return Twist(message.linear.x, message.angular.z)
+
+
+def to_pose(pose: Pose) -> geometry.Pose:
+    message = geometry.Pose()
+    message.position.x, message.position.y = float(pose.at.real), float(pose.at.imag)
+    message.orientation.z, message.orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    return message
+
+
+def from_pose(message: geometry.Pose) -> Pose:
+    at, yaw = message.position, yaw_of(message.orientation)
+    _check_numbers(at.x, at.y, yaw)
+    return Pose(complex(at.x, at.y), yaw)
+
+
+def to_odometry(odometry: Odometry, frame: str) -> nav.Odometry:
+    message = nav.Odometry(header=to_header(odometry.stamp, frame), child_frame_id=BASE_FRAME)
+    message.pose.pose, message.twist.twist = to_pose(odometry.pose), to_twist(odometry.twist)
+    return message
+
+
+def from_odometry(message: nav.Odometry) -> Odometry:
+    pose, twist = from_pose(message.pose.pose), from_twist(message.twist.twist)
+    return Odometry(seconds(message.header.stamp), pose, twist)
+
+
+def to_scan(scan: Scan) -> LaserScan:
+    return LaserScan(
+        header=to_header(scan.stamp),
+        angle_min=scan.angle_min,
+        angle_max=scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1),
+        angle_increment=scan.angle_increment,
+        range_min=scan.range_min,
+        range_max=scan.range_max,
+        ranges=array.array("f", scan.ranges.astype(np.float32).tobytes()),
+    )
+
+
+def from_scan(message: LaserScan) -> Scan:
+    first, step = message.angle_min, message.angle_increment
+    _check_numbers(first, step, message.range_min)
+    if not 1e-6 < abs(step) < 1 or not 0 <= message.range_min < message.range_max:
+        raise Malformed("an impossible angle_increment, range_min or range_max")
+    limits = first, step, message.range_min, message.range_max
+    return Scan(seconds(message.header.stamp), *limits, np.frombuffer(message.ranges, np.float32))
+
+
+def to_detections(time: float, detections: list[Detection]) -> PointCloud2:
+    points = np.array([(at.real, at.imag, 0, *label) for at, *label in detections], _COLUMNS)
+    codes = {kind: code for code, kind in _DATATYPES.items()}
+    return PointCloud2(
+        header=to_header(time),
+        height=1,
+        width=len(points),
+        fields=[
+            PointField(name=name, offset=offset, datatype=codes[kind.str[1:]], count=1)
+            for name, (kind, offset, *_) in (_COLUMNS.fields or {}).items()
+        ],
+        point_step=points.itemsize,
+        row_step=points.nbytes,
+        data=points.tobytes(),
+        is_dense=True,
+    )
+
+
+def from_detections(cloud: PointCloud2) -> list[Detection]:
+    """The fields may come in any order and of any type, among others."""
+    if not (count := cloud.width * cloud.height):
+        return []
+    if count > MAX_DETECTIONS:
+        raise Malformed(f"more than the limit of {MAX_DETECTIONS} points")
+    fields, order = {it.name: it for it in cloud.fields}, ">" if cloud.is_bigendian else "<"
+    try:
+        wanted = [fields[name] for name in ("x", "y", "tile", "id")]
+        layout: Any = {
+            "names": [it.name for it in wanted],
+            "formats": [order + _DATATYPES[it.datatype] for it in wanted],
+            "offsets": [it.offset for it in wanted],
+            "itemsize": cloud.point_step,
+        }
+        points = np.frombuffer(cloud.data, np.dtype(layout), count).tolist()
+    except (KeyError, ValueError):
+        raise Malformed("its points need the fields x, y, tile and id") from None
+    _check_numbers(*(number for point in points for number in point))
+    return [
+        Detection(complex(x, y), int(tile), max(int(label), -1)) for x, y, tile, label in points
+    ]
+
+
+def _check_numbers(*numbers: float) -> None:
+    if not all(abs(number) < MAX_NUMBER for number in numbers):
+        raise Malformed("a number that is NaN or far too large")
