@@ -96,7 +96,7 @@ def for_graph(given: Mapping[str, Any], file: Path | None = None) -> dict[str, A
     """Checks the given values and the file's. Returns the given ones with their proper types,
     and what one node's parameters imply for another's."""
     given = {name: value for name, value in given.items() if value is not None}
-    filed = _read(file) if file else {}
+    filed = read_parameters(file) if file else {}
     checked = override(GraphParameters(), **filed | given)
     values = checked.model_dump(mode="json")
     implied = _for_world(checked, given, filed) | {"max_steps": checked.step_budget}
@@ -127,7 +127,7 @@ def misspelt(name: str, known: Collection[str]) -> str | None:
     return unknown("parameter", name, known) if near else None
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_parameters(file: Path) -> dict[str, Any]:
     document, values, known = read(file), {}, GraphParameters.model_fields
     for place, section in _sections(document, (), document.data):
         for name, value in section.items():
