@@ -96,7 +96,7 @@ class Trainer:
         if self.best:
             save_weights(self.folder.path, self.manifest, self.best)
         write_logs(self.folder.path / LOGS, self.progress)
-        if self.progress.finished:
+        if self.progress.finished and not self._live:
             panels = [(title, [curve]) for title, curve in self.progress.curves()]
             write_atomically(self.folder.path / CURVES, draw_curves(panels))
 

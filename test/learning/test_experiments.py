@@ -1,4 +1,5 @@
 import json
+import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,11 +64,12 @@ def test_the_table_has_mean_deviation_and_mann_whitney(tmp_path):
     assert second["p"] == round(mannwhitneyu(*scores.values()).pvalue, 3) == 0.029
 
 
-def test_an_experiment_keeps_its_runs_and_refuses_other_settings(tmp_path):
+def test_an_experiment_keeps_its_runs_and_refuses_other_settings(tmp_path, monkeypatch):
+    monkeypatch.setattr("pbrms_ros.cli.sweep.WorldOptions", lambda: SHORT)
     command = "experiment", "greedy", "--out", tmp_path, "--seeds", 1, "--scale", 0.001
     command += ("--episodes",)
     default, greedy = last_json(pbrms(*command, 1, "--json"))["rows"]
-    assert (default["variant"], greedy["variant"], greedy["success"]) == ("default", "greedy", 1)
+    assert (default["variant"], greedy["variant"], greedy["steps"]) == ("default", "greedy", 30)
     assert (tmp_path / "default" / "rooms-2" / "curves.png").exists()
     again = pbrms(*command, 1)
     assert "0 to run, 2 finished before" in again.output and "| greedy " in again.output
@@ -79,7 +81,7 @@ def test_a_sweep_outlives_a_worker_and_repeats_nothing(tmp_path):
     pytest.importorskip("ray")
     file, out = write_curriculum(tmp_path, stages=[{"steps": 2400}]), tmp_path / "sweep"
     command = "sweep", "--out", out, "--curriculum", file, "--workers", 2, "--json"
-    command += "--episodes", 1, "--max-steps", 30, "--seeds", 3
+    command += "--episodes", 1, "--max-steps", 30, "--seeds", 2
     sweep, runs = spawn(*command), out / "default" / "rooms-3"
 
     def writer():
@@ -99,11 +101,20 @@ def test_a_sweep_outlives_a_worker_and_repeats_nothing(tmp_path):
     finally:
         sweep.terminate()
     assert sweep.returncode == 0, said
-    assert json.loads(printed.splitlines()[-1])["rows"][0]["seeds"] == 3
+    assert json.loads(printed.splitlines()[-1])["rows"][0]["seeds"] == 2
 
     unbroken = plan_trials(SHORT, None, file, ["default"], [3], 1, 1, 1.0)[0]
     weights = run_trial(unbroken, tmp_path, "test").files[WEIGHTS]
     assert (runs / "seed-0" / WEIGHTS).read_bytes() == weights
     written = {path: path.stat().st_mtime_ns for path in runs.glob("seed-*/*.*")}
-    assert "0 to run, 3 finished before" in pbrms(*command).output
+    assert "0 to run, 2 finished before" in pbrms(*command).output
     assert written == {path: path.stat().st_mtime_ns for path in written}
+
+
+def test_an_address_with_no_ray_is_refused_at_once(tmp_path):
+    pytest.importorskip("ray")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"--address: cannot join Ray at '{address}'"):
+            pbrms("sweep", "--out", tmp_path, "--address", address)

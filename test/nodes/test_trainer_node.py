@@ -77,3 +77,11 @@ def test_the_executable_saves_on_a_signal_and_resumes(graph, tmp_path):
         graph.host("trainer", out=str(out))
     with open_run(out, None, "test", resume=True) as trainer:
         assert trainer.learner.steps >= 200
+
+
+def test_a_fault_ends_the_executable_with_one_message(graph, tmp_path):
+    (tmp_path / "run" / f".{WEIGHTS}.partial").mkdir(parents=True)  # So that it cannot be written.
+    node = graph.spawn("trainer", out=str(tmp_path / "run"), curriculum=curriculum(tmp_path, 400))
+    assert graph.exited(node) == 2
+    assert f"{WEIGHTS}: cannot write" in node.output()
+    assert "Traceback" not in node.output()

@@ -1,9 +1,11 @@
 """Runs trials on Ray: on this machine alone, or on a cluster by its address."""
 
 import os
+import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from pbrms_ros.errors import InputError, needs_extra
 from pbrms_ros.learning.experiments.trials import Parcel, Trial, run_trial
@@ -51,6 +53,9 @@ def _connect(address: str | None, workers: int | None) -> None:
             ray.init("local", num_cpus=workers, include_dashboard=False, logging_level="error")
         return
     try:
+        head = urlsplit(address if "://" in address else f"//{address}")
+        if head.port:  # Ray would go on trying for many minutes.
+            socket.create_connection((head.hostname, head.port), timeout=10).close()
         ray.init(address, logging_level="error")
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"--address: cannot join Ray at {address!r}: {error}") from None
