@@ -29,7 +29,7 @@ BOX_EPISODES = 250
 
 @app.command()
 def paper(
-    out: Path = Path("docs/img"), seeds: int = 10, first_seed: int = 0, episodes: int = 50
+    out: Path = Path("docs/img"), seeds: int = 10, first_seed: int = 0, episodes: int = 30
 ) -> None:
     """The paper's experiment: its Figures 3 and 5, and its two tests."""
     plan = load_keepers("paper")

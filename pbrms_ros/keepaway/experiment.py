@@ -16,7 +16,7 @@ from pbrms_ros.plans import MCESP, Chooser, Frozen, Learned, Learner, Plan, Rand
 Method = Literal["sarsa", "mcesp"]
 Progress = Callable[[range], Iterable[int]]
 
-OPTIMISTIC_SECONDS = 60.0
+OPTIMISTIC_SECONDS, TRACE = 40.0, 0.9  # The paper gives neither.
 
 
 def simulators(seed: int, noisy: bool = False) -> tuple[Simulator, Simulator]:
@@ -38,7 +38,7 @@ def learn(
     learners: dict[str, Learner] = {"team": MCESP(random_start=True, seed=seed)}
     if method == "sarsa":
         learners = {
-            f"keeper-{me + 1}": Sarsa.paper(OPTIMISTIC_SECONDS, seed=KEEPERS * seed + me)
+            f"keeper-{me + 1}": Sarsa.paper(OPTIMISTIC_SECONDS, TRACE, KEEPERS * seed + me)
             for me in range(KEEPERS)
         }
     team = Team(plan, _one_each(list(learners.values())))
