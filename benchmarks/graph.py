@@ -2,7 +2,8 @@
 
     python benchmarks/graph.py [--seconds 10] [--rounds 3] [--policy dqn]
 
-The ring passes one Header, on the graph's own executor. Rounds alternate, and the medians count.
+The ring passes one Header. The ratio is to the ring on the graph's own executor, which is the
+faster one. Rounds alternate, and the medians count. Run it on an idle machine.
 """
 
 import argparse
@@ -11,12 +12,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median
 from typing import Any
 
+import psutil
 import rclpy
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
-from rclpy.serialization import serialize_message
 from rclpy.task import Future
 from std_msgs.msg import Header
 
@@ -24,10 +27,12 @@ from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.process import ros
 
 LOOP = (topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION)
-SIZED_STEPS = 500
+SIZED_STEPS = 200
+
+Figures = tuple[float, float, int]
 
 
-def ring_member(index: int) -> None:
+def ring_member(index: int, executor: Any) -> None:
     """Member 0 starts the token, and reports its laps as the world does its steps."""
     from diagnostic_msgs.msg import DiagnosticArray
 
@@ -54,7 +59,6 @@ def ring_member(index: int) -> None:
     node.create_subscription(Header, f"ring{index}", relay, 10)
     if index == 0:
         node.create_timer(1, report)
-    executor = EventsExecutor()
     executor.add_node(node)
     while True:
         executor.spin_until_future_complete(Future(), timeout_sec=0.05)
@@ -62,18 +66,19 @@ def ring_member(index: int) -> None:
 
 def measure(
     commands: Sequence[Sequence[str]], seconds: float, watched: Sequence[topics.Topic] = ()
-) -> tuple[float, int]:
-    """Returns steps a second, and then the bytes of one step's four messages if it has them."""
+) -> Figures:
+    """Returns steps a second, processor ms a step, and a step's bytes if it is the graph."""
     node, executor = rclpy.create_node("benchmark"), EventsExecutor()
-    counts: list[tuple[float, int]] = []
-    sizes: dict[str, list[int]] = {topic.name: [] for topic in LOOP}
-    pictured = set()
+    counts: list[tuple[float, int, float]] = []
+    sizes: dict[str, list[bytes]] = {topic.name: [] for topic in LOOP}
+    pictured: dict[str, bytes] = {}
 
     def count(report: Any) -> None:
         mine, stamp = report.status[0], report.header.stamp
         steps = next(int(pair.value) for pair in mine.values if pair.key == "steps")
         if mine.name == "/world" and steps > 200:
-            counts.append((stamp.sec + stamp.nanosec / 1e9, steps))
+            busy = sum(sum(psutil.Process(it.pid).cpu_times()[:2]) for it in processes)
+            counts.append((stamp.sec + stamp.nanosec / 1e9, steps, busy))
 
     def wait(done: Callable[[], bool]) -> None:
         while not done():
@@ -83,22 +88,22 @@ def measure(
 
     node.create_subscription(topics.DIAGNOSTICS.type, topics.DIAGNOSTICS.name, count, 10)
     for kind, name, qos in watched:
-        node.create_subscription(kind, name, lambda _, n=name: pictured.add(n), qos, raw=True)
+        node.create_subscription(kind, name, partial(pictured.__setitem__, name), qos, raw=True)
     executor.add_node(node)
     processes = [subprocess.Popen([sys.executable, *command]) for command in commands]
     try:
         wait(lambda: len(counts) > 1 and counts[-1][0] >= counts[0][0] + seconds)
-        rate = (counts[-1][1] - counts[0][1]) / (counts[-1][0] - counts[0][0])
+        took, steps, busy = (
+            last - first for first, last in zip(counts[0], counts[-1], strict=True)
+        )
+        rate, cost = steps / took, 1000 * busy / steps
         assert len(pictured) == len(watched), "a picture was never published"
         if not node.count_publishers(topics.ACTION.name):
-            return rate, 0
+            return rate, cost, 0
         for kind, name, _ in LOOP:
-            note = sizes[name].append
-            node.create_subscription(
-                kind, name, lambda it, note=note: note(len(serialize_message(it))), topics.PROMPT
-            )
+            node.create_subscription(kind, name, sizes[name].append, topics.PROMPT, raw=True)
         wait(lambda: all(len(each) > SIZED_STEPS for each in sizes.values()))
-        return rate, round(sum(sum(each) / len(each) for each in sizes.values()))
+        return rate, cost, round(sum(sum(map(len, each)) / len(each) for each in sizes.values()))
     finally:
         for process in processes:
             process.terminate()
@@ -116,21 +121,25 @@ def compare(options: argparse.Namespace, state_dir: str) -> None:
         names = ("world", "controller", "surface", "policy")
         return [["-m", "pbrms_ros", "node", name, *flags] for name in names]
 
-    cases = {
-        "bare ring": ([[__file__, "--ring", str(index)] for index in range(4)], ()),
+    members = [[__file__, "--ring", str(index)] for index in range(4)]
+    cases: dict[str, tuple[list[list[str]], Sequence[topics.Topic]]] = {
+        "bare ring": (members, ()),
+        "ring, default executor": ([[*member, "--plain"] for member in members], ()),
         "3 rooms": (graph(3), ()),
-        "1,000 rooms, all pictures": (graph(1000), (*topics.PICTURES, topics.STATUS)),
     }
-    results: dict[str, list[tuple[float, int]]] = {name: [] for name in cases}
+    if options.rooms:
+        watched = (*topics.PICTURES, topics.STATUS)
+        cases[f"{options.rooms:,} rooms, all pictures"] = graph(options.rooms), watched
+    results: dict[str, list[Figures]] = {name: [] for name in cases}
     for _ in range(options.rounds):
-        for name, (commands, watched) in cases.items():
-            results[name].append(measure(commands, options.seconds, watched))
-    ring = median(rate for rate, _ in results["bare ring"])
-    print(f"{'':26} {'steps/s':>8} {'x ring':>7} {'bytes/step':>11}  rounds")
+        for name, (commands, listened) in cases.items():
+            results[name].append(measure(commands, options.seconds, listened))
+    ring = median(rate for rate, *_ in results["bare ring"])
+    print(f"{'':26} {'steps/s':>8} {'x ring':>7} {'CPU ms/step':>12} {'bytes/step':>11}  rounds")
     for name, rounds in results.items():
-        rate, size = map(median, zip(*rounds, strict=True))
-        each = " ".join(f"{rate:.0f}" for rate, _ in rounds)
-        print(f"{name:26} {rate:8.0f} {rate / ring:7.2f} {size or '':>11}  {each}")
+        rate, cost, size = map(median, zip(*rounds, strict=True))
+        each = " ".join(f"{rate:.0f}" for rate, *_ in rounds)
+        print(f"{name:26} {rate:8.0f} {rate / ring:7.2f} {cost:12.2f} {size or '':>11}  {each}")
 
 
 def main() -> None:
@@ -138,13 +147,17 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=500_000)
+    parser.add_argument("--rooms", type=int, default=1000, help="of the large case; 0 skips it")
     parser.add_argument("--policy", default="dqn")
     parser.add_argument("--ring", type=int, help=argparse.SUPPRESS)
+    parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     os.environ.setdefault("ROS_DOMAIN_ID", "60")
     with ros():
         if options.ring is not None:
-            ring_member(options.ring)
+            ring_member(
+                options.ring, SingleThreadedExecutor() if options.plain else EventsExecutor()
+            )
         with tempfile.TemporaryDirectory() as state_dir:
             compare(options, state_dir)
 

@@ -19,7 +19,7 @@ def set_up(world: WorldOptions, agent: AgentOptions) -> tuple["Agent", World]:
     from pbrms_ros.agent import Agent
 
     made = make_world(override(world, max_steps=world.max_steps or agent.step_budget))
-    return Agent.load(**dict(agent) | {"mission": agent.mission or made.mission}), made
+    return Agent.load(**dict(override(agent, mission=agent.mission or made.mission))), made
 
 
 def run(

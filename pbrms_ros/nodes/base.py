@@ -18,14 +18,13 @@ from std_srvs.srv import Trigger
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Malformed
+from pbrms_ros.nodes.clouds import MAP_FRAME, Malformed
 from pbrms_ros.nodes.declaring import declare
 from pbrms_ros.nodes.health import ERROR, OK, WARN, Health, status
 from pbrms_ros.nodes.parameters import NodeParameters
 from pbrms_ros.specs.documents import override
 
 TICK = 0.1  # Seconds.
-MAP_FRAME = "map"
 
 Settings = TypeVar("Settings", bound=NodeParameters)
 
@@ -103,7 +102,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
                     self.health.dropped["malformed"] += 1
                     self.complain(f"dropped a malformed {topic.name}: {error}")
 
-        self.create_subscription(topic.type, topic.name, guarded, qos)
+        self.create_subscription(topic.type, topic.name, guarded, qos, raw=topic in topics.CLOUDS)
 
     def serve(self, name: str, act: Callable[[], str]) -> None:
         """Offers the Trigger service ~/name. `act` returns a message, or raises Refused."""

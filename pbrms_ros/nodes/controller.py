@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import JointState
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits
@@ -75,7 +75,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         folder = Path(self.settings.state_dir or home).expanduser()
         return folder / f"domain-{self.context.get_domain_id()}{name}.journal"
 
-    def _on_observation(self, cloud: PointCloud2) -> None:
+    def _on_observation(self, cloud: bytes) -> None:
         seen, final = from_observation(cloud)
         turn, tiles = Turn(seen.episode, seen.step), seen.cells[:, 2]
         if (tiles >> 8).any() or not self._known_tiles.take(tiles).all():
@@ -94,10 +94,14 @@ class ControllerNode(StageNode[ControllerParameters]):
         self.get_logger().info(f"recovered the episode up to step {last.step}")
         if last.step == seen.step:
             self._dashboard.follow(seen, final)
-        limits = limits if self._retuned else self.controller.limits
-        self.set_parameters_atomically([Parameter(name, value=value) for name, value in limits])
+        if self._retuned:  # What the operator told this process is newer than the journal.
+            self.durable.order(limits=self._limits())
+        elif changed := [
+            (name, it) for name, it in self.controller.limits if it != getattr(limits, name)
+        ]:
+            self.set_parameters_atomically([Parameter(name, value=it) for name, it in changed])
 
-    def _step(self, seen: Observation, final: bool, cloud: PointCloud2) -> PointCloud2:
+    def _step(self, seen: Observation, final: bool, cloud: bytes) -> bytes:
         if seen.step and self.controller.episode != seen.episode:
             self.complain(f"joined at step {seen.step} with no journal, so the map starts empty")
         try:

@@ -8,18 +8,19 @@ name. Every `from_` function raises Malformed on a message that its twin could n
 import array
 import math
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
-from sensor_msgs.msg import JointState, PointCloud2, PointField
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import CHANNELS, NO_ID, UNKNOWN, Context, Frame, Observation, PolicyInput
+from pbrms_ros.nodes.clouds import Cloud, Layout, Malformed, require
 from pbrms_ros.nodes.turns import Turn
 
 NONE = -1  # For a heading or an action.
@@ -27,10 +28,7 @@ MAX_COORDINATE = 2**24
 MAX_REACH = 1024  # Cells from the robot to anything that it observes.
 
 Record = TypeVar("Record")
-
-
-class Malformed(ValueError):
-    pass
+_kinds: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +58,7 @@ class Orders:
 
 def to_values(turn: Turn, record: Any, header: Header) -> JointState:
     """Takes any dataclass of numbers and flags, such as Action or Outcome."""
-    kinds = _kinds(type(record))
+    kinds = _kinds(record.__class__)
     values = array.array("d", [*turn, *(getattr(record, name) for name in kinds)])
     return JointState(header=header, name=[*Turn._fields, *kinds], position=values)
 
@@ -75,61 +73,32 @@ def from_values(message: JointState, kind: type[Record]) -> tuple[Turn, Record]:
     except (ValueError, OverflowError) as error:
         raise Malformed(str(error)) from None
     for name, value in values.items():
-        _require(value == given[name], f"{name} cannot be {given[name]}")
+        require(value == given[name], f"{name} cannot be {given[name]}")
     return turn, kind(**values)
 
 
-class _Layout:
-    """The fields of a cloud. Its four whole-number columns of cells lie side by side."""
+def _layout(*columns: tuple[Any, ...]) -> Layout:
+    return Layout(("episode", "<f8"), ("step", "<i4"), *columns)
 
-    def __init__(self, *columns: tuple[Any, ...]) -> None:
-        self.dtype = dtype = np.dtype([("episode", "<f8"), ("step", "<i4"), *columns])
-        codes = {"<f8": PointField.FLOAT64, "<f4": PointField.FLOAT32, "<i4": PointField.INT32}
-        self.fields = [
-            PointField(
-                name=name,
-                offset=offset,
-                datatype=codes[kind.base.str],
-                count=kind.itemsize // kind.base.itemsize,
-            )
-            for name, (kind, offset, *_) in (dtype.fields or {}).items()
-        ]
 
-    def cells(self, points: NDArray[Any]) -> NDArray[np.int32]:
-        return points.view(np.int32).reshape(len(points), -1)[:, 3:7]
-
-    def pack(self, points: NDArray[Any], header: Header) -> PointCloud2:
-        return PointCloud2(
-            header=header,
-            height=1,
-            width=len(points),
-            fields=self.fields,
-            point_step=points.itemsize,
-            row_step=points.nbytes,
-            data=points.tobytes(),
-            is_dense=True,
-        )
-
-    def unpack(self, cloud: PointCloud2, at_least: int) -> NDArray[Any]:
-        _require(cloud.fields == self.fields and not cloud.is_bigendian, "the wrong fields")
-        _require(cloud.width >= at_least, "too few points")
-        _require(len(cloud.data) == cloud.width * self.dtype.itemsize, "the wrong length of data")
-        return np.frombuffer(cloud.data, self.dtype)
+def _cells(points: NDArray[Any]) -> NDArray[np.int32]:
+    """The four fields after the step, which lie side by side."""
+    return points.view(np.int32).reshape(len(points), -1)[:, 3:7]
 
 
 def _ints(names: str) -> list[tuple[str, str]]:
     return [(name, "<i4") for name in names.split()]
 
 
-_OBSERVATION = _Layout(
+_OBSERVATION = _layout(
     *_ints("row column tile id heading last_action final"),
     *((name, "<f4") for name in ("confidence", "x", "y", "z")),
     *((name, "<f8") for name in ("cell_size", "origin_x", "origin_y", "origin_yaw")),
 )
-_CONTEXT = _Layout(*_ints("row column tile cost heading mission state completed"))
+_CONTEXT = _layout(*_ints("row column tile cost heading mission state completed"))
 
 
-def to_observation(seen: Observation, final: bool, header: Header) -> PointCloud2:
+def to_observation(seen: Observation, final: bool, header: Header) -> bytes:
     """`final` marks an episode's last observation."""
     frame, points = seen.frame, np.empty(1 + len(seen.cells), _OBSERVATION.dtype)
     points[:] = (
@@ -137,20 +106,20 @@ def to_observation(seen: Observation, final: bool, header: Header) -> PointCloud
         *(_number(seen.heading), _number(seen.last_action), final, 1, 0, 0, 0),
         *(frame.cell_size, frame.x, frame.y, frame.yaw),
     )
-    _OBSERVATION.cells(points)[1:] = seen.cells
+    _cells(points)[1:] = seen.cells
     points["confidence"][1:] = seen.confidence
     points["x"], points["y"] = frame.point(points["row"], points["column"])  # type: ignore[arg-type]
     return _OBSERVATION.pack(points, header)
 
 
-def from_observation(cloud: PointCloud2) -> tuple[Observation, bool]:
+def from_observation(cloud: Cloud) -> tuple[Observation, bool]:
     points = _OBSERVATION.unpack(cloud, 1)
     episode, step, row, column, _, _, heading, action, final, *rest = points.item(0)
-    place, cells, sure = rest[-4:], _OBSERVATION.cells(points), points["confidence"]
-    _require(max(abs(row), abs(column)) < MAX_COORDINATE, "a position out of range")
-    _require(np.abs(cells[:, :2] - (row, column)).max() <= MAX_REACH, "a cell out of reach")
-    _require(sure.min() >= 0 and sure.max() <= 1, "a confidence outside 0 to 1")
-    _require(math.isfinite(sum(place)) and place[0] > 0, "an impossible frame")
+    place, cells, sure = rest[-4:], _cells(points), points["confidence"]
+    require(max(abs(row), abs(column)) < MAX_COORDINATE, "a position out of range")
+    require(np.abs(cells[:, :2] - (row, column)).max() <= MAX_REACH, "a cell out of reach")
+    require(sure.min() >= 0 and sure.max() <= 1, "a confidence outside 0 to 1")
+    require(math.isfinite(sum(place)) and place[0] > 0, "an impossible frame")
     seen = Observation(
         *_turn(episode, step),
         (row, column),
@@ -170,14 +139,14 @@ class Codec:
         self._states, self._primitives = list(mission.states), list(mission.primitives)
         self._mission = _checksum([*self._states, *self._primitives])
         shape = CHANNELS, mission.surface.crop, mission.surface.crop
-        self._input = _Layout(
+        self._input = _layout(
             *_ints("mission primitive completed"),
             ("reward", "<f8"),
             ("crop", "<f4", shape),
             ("bootstrap", "<f4", shape),
         )
 
-    def to_context(self, context: Context, header: Header) -> PointCloud2:
+    def to_context(self, context: Context, header: Header) -> bytes:
         """The second point is the target."""
         points = np.empty(2 + len(context.changes), _CONTEXT.dtype)
         points[:] = (
@@ -185,16 +154,16 @@ class Codec:
             *(_number(context.heading), self._mission, self._states.index(context.state)),
             context.completed,
         )
-        cells = _CONTEXT.cells(points)
+        cells = _cells(points)
         cells[1, :2], cells[2:] = context.target, context.changes
         return _CONTEXT.pack(points, header)
 
-    def from_context(self, cloud: PointCloud2) -> Context:
+    def from_context(self, cloud: Cloud) -> Context:
         points = _CONTEXT.unpack(cloud, 2)
         episode, step, row, column, _, _, heading, mission, state, completed = points.item(0)
-        cells = _CONTEXT.cells(points)
-        _require(np.abs(cells, dtype=np.int64).max() < MAX_COORDINATE, "a cell out of range")
-        _require(not (cells[:, 2:] >> 8).any(), "a tile or cost outside 0 to 255")
+        cells = _cells(points)
+        require(np.abs(cells, dtype=np.int64).max() < MAX_COORDINATE, "a cell out of range")
+        require(not (cells[:, 2:] >> 8).any(), "a tile or cost outside 0 to 255")
         return Context(
             *_turn(episode, step),
             (row, column),
@@ -205,7 +174,7 @@ class Codec:
             bool(completed),
         )
 
-    def to_policy_input(self, given: PolicyInput, header: Header) -> PointCloud2:
+    def to_policy_input(self, given: PolicyInput, header: Header) -> bytes:
         """One point, whose descriptors are the two crops."""
         primitive, points = self._primitives.index(given.primitive), np.empty(1, self._input.dtype)
         points[0] = (
@@ -214,24 +183,19 @@ class Codec:
         )
         return self._input.pack(points, header)
 
-    def from_policy_input(self, cloud: PointCloud2) -> PolicyInput:
+    def from_policy_input(self, cloud: Cloud) -> PolicyInput:
         point = self._input.unpack(cloud, 1).item(0)
         episode, step, mission, primitive, completed, reward, crop, bootstrap = point
-        _require(math.isfinite(crop.sum() + bootstrap.sum()), "a crop that is not finite")
+        require(math.isfinite(crop.sum() + bootstrap.sum()), "a crop that is not finite")
         primitive = self._name(mission, self._primitives, primitive)
         return PolicyInput(
             *_turn(episode, step), primitive, crop.copy(), reward, bool(completed), bootstrap.copy()
         )
 
     def _name(self, mission: int, names: list[str], index: int) -> str:
-        _require(mission == self._mission, "its sender runs another mission")
-        _require(0 <= index < len(names), "an unknown state or primitive")
+        require(mission == self._mission, "its sender runs another mission")
+        require(0 <= index < len(names), "an unknown state or primitive")
         return names[index]
-
-
-@cache
-def _kinds(record: type) -> dict[str, Any]:
-    return {field.name: field.type for field in fields(record)}
 
 
 def _checksum(names: Iterable[str]) -> int:
@@ -240,19 +204,14 @@ def _checksum(names: Iterable[str]) -> int:
 
 def _turn(episode: float, step: float) -> Turn:
     whole = 0 <= episode < 2**53 and 0 <= step < 2**31 and episode % 1 == step % 1 == 0
-    _require(whole, "an impossible episode or step")
+    require(whole, "an impossible episode or step")
     return Turn(int(episode), int(step))
 
 
 def _heading(number: int) -> int | None:
-    _require(NONE <= number < 4, "a heading outside 0 to 3")
+    require(NONE <= number < 4, "a heading outside 0 to 3")
     return None if number == NONE else number
 
 
 def _number(value: int | None) -> int:
     return NONE if value is None else value
-
-
-def _require(holds: Any, otherwise: str) -> None:
-    if not holds:
-        raise Malformed(otherwise)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
 from pbrms_ros.control.controller import Controller
@@ -44,7 +44,7 @@ class DurableController:
         with self._writing():
             self._note_orders()
 
-    def step(self, seen: Observation, cloud: PointCloud2) -> Context:
+    def step(self, seen: Observation, cloud: bytes) -> Context:
         """`cloud` is the message that `seen` came in."""
         controller, journal = self.controller, self.journal
         begins = controller.episode != seen.episode
@@ -56,7 +56,7 @@ class DurableController:
             if begins:
                 journal.begin(seen.episode)
                 self._note_orders()
-            journal.append(Entry.OBSERVATION, serialize_message(cloud))
+            journal.append(Entry.OBSERVATION, cloud)
         return self.context
 
     def recover(self, episode: int) -> None:
@@ -70,7 +70,7 @@ class DurableController:
                     message = deserialize_message(content, JointState)
                     obey(controller, from_values(message, Orders)[1])
                 else:
-                    seen, _ = from_observation(deserialize_message(content, PointCloud2))
+                    seen, _ = from_observation(content)
                     self.context = controller.step(seen)
         except (OSError, ValueError, KeyError, RuntimeError) as error:
             self._complain(f"{self.journal.path}: cannot be used: {error}")

@@ -21,6 +21,7 @@ class Health:
     def __init__(self) -> None:
         self.dropped: Counter[str] = Counter()
         self.steps = 0
+        self._busy = self._worst = 0.0
         self._complaint, self._until = "", 0.0
         self._open_window()
 

@@ -56,7 +56,9 @@ def things(controller: Controller, header: Header) -> MarkerArray:
     def distance(cell: Cell) -> int:
         return abs(cell[0] - here[0]) + abs(cell[1] - here[1])
 
-    plain = {n: t.roam or t.symbol == "#" or t.code == UNKNOWN for n, t in words.tiles.items()}
+    plain: dict[str, int] = {
+        n: t.roam or t.symbol == "#" or t.code == UNKNOWN for n, t in words.tiles.items()
+    }
     shown = np.flatnonzero(words.table(plain).take(grid.tiles) == 0).tolist()
     cells: dict[str, list[Cell]] = defaultdict(list)
     labels = []

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import JointState
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import PolicyInput
@@ -32,7 +32,7 @@ class PolicyNode(StageNode[PolicyParameters]):
         level, message = super().condition()
         return (WARN, self._refusal) if level == OK and self._refusal else (level, message)
 
-    def _on_input(self, cloud: PointCloud2) -> None:
+    def _on_input(self, cloud: bytes) -> None:
         given = self.codec.from_policy_input(cloud)
         self.take(Turn(given.episode, given.step), lambda: self._act(given))
 

@@ -37,7 +37,7 @@ def discovery_range(environment: Mapping[str, str]) -> str:
     return environment.get("PBRMS_DISCOVERY_RANGE") or inherited or "LOCALHOST"
 
 
-def node_class(name: str) -> type["ManagedNode[Any]"]:
+def node_class(name: str) -> Callable[..., "ManagedNode[Any]"]:
     """The class NameNode, of the module pbrms_ros.nodes.name."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Idle threads would spin on the others' cores.
     if name not in NODES:
@@ -64,8 +64,8 @@ def ros(arguments: Sequence[str] = ()) -> Iterator[None]:
         rclpy.shutdown()
 
 
-def spin(nodes: Sequence["ManagedNode[Any]"], done: Callable[[], bool] = lambda: False) -> bool:
-    """Runs until a node has finished, `done()` holds or a signal comes. False for a signal."""
+def spin(nodes: Sequence["ManagedNode[Any]"]) -> None:
+    """Runs until a node has finished or a signal comes."""
     from rclpy.experimental import EventsExecutor
     from rclpy.task import Future
 
@@ -85,7 +85,7 @@ def spin(nodes: Sequence["ManagedNode[Any]"], done: Callable[[], bool] = lambda:
             node.start()
             executor.add_node(node)
         catch_signals(lambda number, _: signals.append(number))
-        run_until(lambda: signals or done() or any(node.finished for node in nodes))
+        run_until(lambda: signals or any(node.finished for node in nodes))
         end = time.monotonic() + max(node.LINGER for node in nodes)
         run_until(lambda: time.monotonic() >= end)
     finally:
@@ -95,4 +95,3 @@ def spin(nodes: Sequence["ManagedNode[Any]"], done: Callable[[], bool] = lambda:
         executor.shutdown()
         for node in nodes:
             node.destroy_node()
-    return not signals

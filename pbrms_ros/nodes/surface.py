@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import JointState
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.grids.grid import MARGIN
@@ -50,7 +50,7 @@ class SurfaceNode(StageNode[PictureParameters]):
     def _on_frame(self, message: JointState) -> None:
         self._frame = from_values(message, Frame)[1]
 
-    def _on_context(self, cloud: PointCloud2) -> None:
+    def _on_context(self, cloud: bytes) -> None:
         context = self.codec.from_context(cloud)
         turn = Turn(context.episode, context.step)
         if self.judge(turn) == "rejoin":
@@ -58,14 +58,14 @@ class SurfaceNode(StageNode[PictureParameters]):
         else:
             self.take(turn, lambda: self._step(self.surface, context))
 
-    def _on_whole_map(self, cloud: PointCloud2) -> None:
+    def _on_whole_map(self, cloud: bytes) -> None:
         context = self.codec.from_context(cloud)
         turn = Turn(context.episode, context.step)
         if self.judge(turn) == "rejoin":
             self.take(turn, lambda: self._step(Surface(self.mission), context))
             self.get_logger().info(f"recovered the map at step {turn.step}")
 
-    def _step(self, surface: Surface, context: Context) -> PointCloud2:
+    def _step(self, surface: Surface, context: Context) -> bytes:
         if not _holds_target(surface, context):
             raise Malformed("a target that is off the map")
         try:

@@ -24,7 +24,8 @@ def judge(turn: Turn, last: Turn | None, world: Turn | None) -> Verdict:
     if turn == last:
         return "repeated"
     if last is None or turn > last:
-        if turn.step == 0 or (last and turn == last.following()):
+        begins = turn.step == 0 and (world is None or world.episode <= turn.episode)
+        if begins or (last and turn == last.following()):
             return "next"
         return "rejoin" if turn == world else "early"
     return "rejoin" if turn == world and turn.episode != last.episode else "stale"

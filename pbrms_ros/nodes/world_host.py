@@ -43,7 +43,11 @@ class WorldHost(ManagedNode[Settings]):
             self.serve(service.__name__, service)
         self._pacer = self.every(TICK, self._proceed)
         self._pacer.cancel()
-        self.turn = Turn(0, 0)
+        self.turn = self._due = Turn(0, 0)  # The last one shown, and the next to be.
+        self._question: bytes | None = None  # The observation that awaits its action.
+        self._action: int | None = None  # The action that awaits its moment.
+        self._performed: int | None = None
+        self._seed, self._began = 0, 0.0
 
     def begin(self, seed: int) -> None:
         """Starts an episode, and forgets any action that is under way."""
@@ -85,9 +89,7 @@ class WorldHost(ManagedNode[Settings]):
     def configure(self) -> None:
         self.paused, self._started = self.settings.paused, False
         self._absent = set((self.settings.wait_for or "").replace(",", " ").split())
-        self._question: Any = None  # The observation that awaits its action.
-        self._action: int | None = None  # The action that awaits its moment.
-        self._single, self._credit, self._began = False, 0, 0.0
+        self._single, self._credit = False, 0
 
     def activate(self) -> None:
         if not self._started:
@@ -182,9 +184,10 @@ class WorldHost(ManagedNode[Settings]):
             self._pacer.timer_period_ns = int(min(wait, TICK) * 1e9) + 1
             self._pacer.reset()
             return
-        self._performed, self._action = self._action, None
+        self._performed = action = self._action
+        self._action = None
         self._began, self._due = now, self.turn.following()
-        self.perform(self._performed)
+        self.perform(action)
 
     def _end_episode(self) -> None:
         self._action, self._played = None, self._played + 1

@@ -3,6 +3,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
+from builtin_interfaces.msg import Time
 from hypothesis import given
 from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
@@ -23,6 +24,9 @@ EPISODE = 1_800_000_000_123
 
 
 def sent(message):
+    """As rclpy gives it to another node."""
+    if isinstance(message, bytes):
+        return deserialize_message(message, PointCloud2)
     return deserialize_message(serialize_message(message), type(message))
 
 
@@ -40,9 +44,13 @@ def same(one, other):
 def test_an_observation_arrives_unchanged(corner, heading, action, frame, final):
     seen = sight(ROOM, 7, {"k": 3}, corner, 0.7)
     seen = replace(seen, episode=EPISODE, heading=heading, last_action=action, frame=frame)
-    received, was_final = wire.from_observation(sent(wire.to_observation(seen, final, Header())))
-    assert same(seen, received)
-    assert was_final == final
+    ours = wire.to_observation(seen, final, Header())
+    renamed = sent(ours)
+    renamed.header.frame_id = "elsewhere"
+    for cloud in (ours, sent(ours), serialize_message(renamed)):
+        received, was_final = wire.from_observation(cloud)
+        assert same(seen, received)
+        assert was_final == final
 
 
 def test_an_observation_of_nothing_arrives():
@@ -52,7 +60,10 @@ def test_an_observation_of_nothing_arrives():
 
 def test_another_node_can_read_a_cloud_by_its_field_names():
     seen = replace(sight(ROOM), frame=Frame(0.5, 10, 20))
-    cloud = wire.to_observation(seen, False, Header())
+    header = Header(stamp=Time(sec=5, nanosec=6), frame_id="map")
+    cloud = sent(wire.to_observation(seen, False, header))
+    assert (cloud.header, cloud.height, cloud.width, cloud.is_dense) == (header, 1, 21, True)
+    assert cloud.row_step == cloud.point_step * cloud.width == len(cloud.data)
     kinds = {5: "<i4", 7: "<f4", 8: "<f8"}
     layout = {field.name: (kinds[field.datatype], field.offset) for field in cloud.fields}
     points = np.frombuffer(cloud.data, np.dtype(layout))
@@ -109,9 +120,8 @@ def test_a_malformed_observation_is_refused(change):
 
 
 def test_a_foreign_or_cut_cloud_is_refused():
-    cut = wire.to_observation(sight(ROOM), False, Header())
-    cut.data = cut.data[:-1]
-    for cloud in (PointCloud2(), cut):
+    whole = wire.to_observation(sight(ROOM), False, Header())
+    for cloud in (PointCloud2(), *(whole[:end] for end in range(5, len(whole) - 1, 37))):
         with pytest.raises(Malformed):
             wire.from_observation(cloud)
 
@@ -127,6 +137,7 @@ def test_a_foreign_or_cut_cloud_is_refused():
         ((4, 0), (5, 3), (5, 3), "stale"),
         ((5, 9), (5, 3), (5, 3), "early"),
         ((5, 9), None, None, "early"),
+        ((4, 0), None, (5, 3), "early"),
         ((5, 9), None, (5, 9), "rejoin"),
         ((2, 0), (5, 3), (2, 0), "rejoin"),  # A restarted world whose clock was set back.
     ],

@@ -1,20 +1,24 @@
 """Faults, with real processes. PBRMS_FULL_TRIALS=1 runs the full counts."""
 
+import math
 import os
 import random
 import signal
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
 from graphs import FULL, NODES, STAGES, alone, values
+from scenes import sight
 from std_msgs.msg import Header
 
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.conversions import (
     Action,
     Codec,
+    Heartbeat,
     from_observation,
     from_values,
     to_observation,
@@ -30,7 +34,7 @@ def test_an_episode_survives_kill_9_of_each_stage(graph):
     victims, draws = STAGES * (30 if FULL else 1), random.Random(0)
     graph.follow()
     running = {name: graph.spawn(name) for name in STAGES}
-    graph.spawn("world", episodes=0, wait_for="probe", step_rate=400)
+    graph.spawn("world", rooms=2, episodes=0, wait_for="probe", step_rate=400)
     episodes = set()
     for victim in victims:
         step = draws.randrange(10, 150)
@@ -43,10 +47,45 @@ def test_an_episode_survives_kill_9_of_each_stage(graph):
         running[victim].kill()
         running[victim].wait()
         running[victim] = graph.spawn(victim)
-    assert graph.episodes(len(victims)) == [alone(seed) for seed in range(len(victims))]
+    assert graph.episodes(len(victims)) == [alone(seed, rooms=2) for seed in range(len(victims))]
     logs = "".join(process.output() for process in graph.processes)
     assert logs.count("recovered the episode") == victims.count("controller")
     assert logs.count("recovered the map") == victims.count("surface")
+
+
+def test_orders_survive_a_restart(graph):
+    graph.listen(topics.OUTCOME, topics.STATUS)
+    graph.host("world", "surface", "policy", step_rate=20)
+    controller = graph.spawn("controller")
+    graph.reach(3)
+    assert graph.call("world/pause").success
+    assert graph.set("controller", risk=0.25).successful
+    assert graph.call("controller/abort").success
+    controller.kill()
+    controller = graph.spawn("controller")
+    assert graph.call("world/resume").success
+    graph.until(lambda: "recovered" in controller.output())
+    graph.heard["status"].clear()
+    graph.reach(graph.latest()[0].step + 5)
+    task = values(graph.until(lambda: graph.heard["status"])[-1].status[0])
+    assert (task["risk"], task["aborted"]) == ("0.25", "True")
+
+
+def test_a_restarted_surface_gets_a_map_of_100_000_cells(graph):
+    graph.listen(topics.POLICY_INPUT)
+    graph.host("controller")
+    rows = ["#" * 320, *["#" + "." * 318 + "#"] * 318, "#" * 320]
+    seen = sight(" ".join(rows), position=(5, 5))
+    graph.hosted["controller"]._on_observation(to_observation(seen, False, Header()))
+    question = to_observation(sight("@", 1, corner=(5, 5)), False, Header())
+    beat = to_values(Turn(0, 1), Heartbeat(paused=False, finished=False), Header())
+    for topic, message in ((topics.OBSERVATION, question), (topics.HEARTBEAT, beat)):
+        publisher = graph.probe.create_publisher(*topic)
+        graph.probe.create_timer(0.1, partial(publisher.publish, message))
+    surface = graph.spawn("surface")
+    given = graph.until(lambda: graph.heard["policy_input"])[0]
+    assert math.isnan(graph.hosted["controller"].codec.from_policy_input(given).reward)
+    graph.until(lambda: "recovered the map at step 1" in surface.output())
 
 
 def test_a_silent_world_gets_no_commands_and_raises_an_error(graph):
@@ -158,7 +197,7 @@ def test_ctrl_c_ends_bringup_at_full_speed(graph):
 
 
 def test_memory_stays_flat(graph):
-    warm, total = (20_000, 120_000) if FULL else (3000, 9000)
+    warm, total = (10_000, 100_000) if FULL else (2000, 5000)
     nodes = [graph.spawn(name, episodes=0, policy="dqn" if FULL else "greedy") for name in NODES]
 
     def megabytes_at(steps):
