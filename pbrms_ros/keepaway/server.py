@@ -79,7 +79,7 @@ class _Client:
                 self.players = protocol.read_fullstate(message, self.view)
         elif message.startswith("(see") and self.noisy:
             vision.believe(self.view, self.me, *protocol.read_see(message, KEEPERS_TEAM))
-            self.seen = True
+            self.seen, self.players = True, 1 + message.lower().count("((p")
         elif call := protocol.RESTART.match(message):
             # Play also goes on after a drop ball, which moves everyone but ends no episode.
             self.new_episode |= call[1] != "play_on" or not self.playing
@@ -136,13 +136,7 @@ class Server:
         giving_up = np.zeros_like(orders)
         for _ in range(MAX_WAIT_CYCLES):
             self._perceive(facts, orders)
-            first = self._clients[0]
-            if first.new_episode:
-                if first.players != PLAYERS:
-                    raise self._failure(
-                        f"play began with {first.players} players, not 3 against 2; "
-                        "raise server::keepaway_start, or add --own-takers"
-                    )
+            if self._clients[0].new_episode:
                 return
             giving_up[:, words.SKILL] = np.where(
                 facts[:, words.BALL_KICKABLE], words.KICK_OUT, words.INTERCEPT
@@ -203,6 +197,11 @@ class Server:
                 client.listen()
         except OSError as error:
             raise self._failure(error) from None
+        if (players := self._clients[0].players) != PLAYERS:
+            raise self._failure(
+                f"{players} players are on the field, not 3 against 2; start two takers before "
+                "server::keepaway_start is up, or add --own-takers"
+            )
 
     def _failure(self, cause: object) -> InputError:
         silent = isinstance(cause, TimeoutError | ConnectionRefusedError)

@@ -22,14 +22,14 @@ OPTIONS = (
 )
 # The server starts once the slow imports are done, since its clock does not wait for players.
 PLAYER = """
-import subprocess, sys
+import subprocess, sys, time
 from pbrms_ros.cli.main import main
 from pbrms_ros.keepaway import experiment, server
 server.compile_players()
 process = subprocess.Popen(["rcssserver", *sys.argv.pop(1).split()], stdout=subprocess.DEVNULL)
 try:
     while ":1770 " not in open("/proc/net/udp").read() and process.poll() is None:
-        pass
+        time.sleep(0.02)
     main()
 finally:
     process.terminate()
@@ -112,3 +112,8 @@ def test_both_teams_play_on_a_real_server_and_its_log_agrees(vision, tmp_path):
 def test_a_server_with_other_rules_is_refused(tmp_path):
     result = on_a_real_server(tmp_path, "keepaway_width=30", "--own-takers --keepers hold")
     assert "start it with server::keepaway_width=20 server::fullstate_r=1" in result.stderr
+
+
+def test_keepers_without_takers_report_no_result(tmp_path):
+    result = on_a_real_server(tmp_path, "", "--keepers hold --vision noisy")
+    assert "3 players are on the field" in result.stderr

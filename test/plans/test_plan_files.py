@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from pbrms_ros.errors import InputError
@@ -79,3 +82,14 @@ def test_guards_that_exclude_each_other_make_no_choice(tmp_path):
     graph = snmdp_graph(load_plan(path))
     assert not any(choice for _, choice in graph.nodes(data="choice"))
     assert not graph.has_edge("holdBall", "holdBall")
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "plans.md").read_text()
+    plan, learned = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    Path("plan.yaml").write_text(plan)
+    assert load_plan("plan.yaml").final == ("left", "right")
+    script = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0]
+    exec(script.replace("rm_specs/plans/figure-1.yaml", str(FIGURE_1)), {})
+    assert Path("learned.yaml").read_text() == learned
