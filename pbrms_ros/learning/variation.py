@@ -12,7 +12,8 @@ from pbrms_ros.messages import CHANNELS, OBSTACLE, SLOPE, TILE, UNKNOWN
 from pbrms_ros.specs.vocabulary import COMPASS, Action
 
 Symmetry = tuple[NDArray[np.intp], list[int]]
-Inputs, Indices = NDArray[np.float32], NDArray[np.int64]
+Inputs = NDArray[np.float32]
+Indices = NDArray[np.int64]
 
 _MIRRORED = {"left": "right", "right": "left", "turn_left": "turn_right", "turn_right": "turn_left"}
 _CLOCKWISE = dict(zip(COMPASS, COMPASS[1:] + COMPASS[:1], strict=True))

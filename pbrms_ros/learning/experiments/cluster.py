@@ -1,5 +1,6 @@
 """Runs trials on Ray: on this machine alone, or on a cluster by its address."""
 
+import logging
 import os
 import socket
 from collections.abc import Iterator, Sequence
@@ -50,12 +51,14 @@ def _connect(address: str | None, workers: int | None) -> None:
         # Even with the dashboard and usage reports off, this server asks cloud metadata services
         # where it is running. Tasks do not need it, and Ray has no option to leave it out.
         with patch("ray._private.node.Node.start_api_server"):
-            ray.init("local", num_cpus=workers, include_dashboard=False, logging_level="error")
+            ray.init(
+                "local", num_cpus=workers, include_dashboard=False, logging_level=logging.ERROR
+            )
         return
     try:
         head = urlsplit(address if "://" in address else f"//{address}")
         if head.port:  # Ray would go on trying for many minutes.
             socket.create_connection((head.hostname, head.port), timeout=10).close()
-        ray.init(address, logging_level="error")
+        ray.init(address, logging_level=logging.ERROR)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"--address: cannot join Ray at {address!r}: {error}") from None
