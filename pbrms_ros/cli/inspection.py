@@ -108,9 +108,9 @@ def _map(document: Document, _: Company) -> Iterator[Finding]:
 
 
 def _parameters(document: Document, _: Company) -> Iterable[Finding]:
-    from pbrms_ros.nodes.parameters import for_graph
+    from pbrms_ros.nodes.parameters import read_parameters
 
-    for_graph({}, document.path)
+    read_parameters(document.path)
     return ()
 
 

@@ -57,7 +57,7 @@ class Company:
 
     def mission_for(self, path: Path) -> Mission:
         """The one asked for; else the first to list this machine, or to have this file's name;
-        else the first that was named; else the default."""
+        else the only one that was named; else the default."""
         if self._mission:
             return load_mission(self._mission)
         for mission in self._missions:
@@ -67,7 +67,9 @@ class Company:
                 return mission
         named = [each for each in self._missions if each.name == path.stem]
         given = [each for each in self._missions if each.path in self.by_kind["mission"]]
-        return next(iter(named + given), None) or load_mission(DEFAULT_MISSION)
+        if named:
+            return named[0]
+        return given[0] if len(given) == 1 else load_mission(DEFAULT_MISSION)
 
     @cached_property
     def _missions(self) -> list[Mission]:
