@@ -78,6 +78,7 @@ class Controller(Stateful):
             ]
             for rank, state in zip(mission.ranks, self._states, strict=True)
         ]
+        self._keeps_way_out = mission.keep_way_out.bind(_reader)
         self._initial = {machine.name: machine.initial for machine in alone}
         self.reset()
 
@@ -102,7 +103,7 @@ class Controller(Stateful):
         changes = belief.update(seen)
         self.targets.moved(before)
         if belief.forecast.spec:
-            self.targets.way_out.review()
+            self.targets.way_out.review(bool(self._keeps_way_out(self)))
         kept = last if last and self._review(last, changes.size > 0) else None
         self.order.update(self, self.completed)
         choice = self._select(kept if closures == belief.closures else None)
@@ -215,6 +216,7 @@ def _reader(fact: Fact) -> Reader[Controller]:
         "aborted": lambda it: it.aborted,
         "area": lambda it: it.belief.unseen.area,
         "clearance": lambda it: it.belief.forecast.clearance(it.belief.position),
+        "count": lambda it: it.belief.grid.counts.item(it.mission.vocabulary.tiles[word].code),
         "done": lambda it: it.completed,
         "expected": lambda it: it.belief.expected,
         "findable": lambda it: it.belief.unseen.findable,

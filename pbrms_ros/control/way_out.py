@@ -20,10 +20,12 @@ class WayOut(Stateful):
     refuge: tuple[Cell, int] | None  # A cell, and a step at which one can still get out from it.
     written_off: Array  # Cells that were shelved here, to be judged again as things change.
     judged: tuple[int, int]  # The spreads and the known exits when they were.
+    kept: bool  # Whether the mission asks for a way out at present.
 
     def __init__(self, belief: Belief) -> None:
         self.belief, words = belief, belief.vocabulary
         self.refuge, self.written_off, self.judged = None, np.empty((0, 2), np.int32), (0, 0)
+        self.kept = True
         passable = {name: tile for name, tile in words.tiles.items() if tile.cost}
         self._kinds = words.table(
             {n: _EXIT if t.ends else _SHUT if t.opened_by else _OPEN for n, t in passable.items()}
@@ -33,22 +35,24 @@ class WayOut(Stateful):
         self._probe = (probe.ahead, probe.side) if probe else (1, 0)
         self._visited, self._queue = np.empty((0, 0), np.uint8), np.empty(0, np.int32)
 
-    def review(self) -> None:
+    def review(self, kept: bool) -> None:
         """Call this once a step, before choosing."""
         belief, grid = self.belief, self.belief.grid
         if belief.forecast.stale:
             self.refuge = None
         now = belief.forecast.spreads, sum(map(grid.counts.item, self._exits))
-        if now != self.judged and self.written_off.size:
+        if (now != self.judged or not kept) and self.written_off.size:
             grid.shelved[tuple((self.written_off - (grid.top, grid.left)).T)] = False
             self.written_off = self.written_off[:0]
             belief.revision += 1
-        self.judged = now
+        self.judged, self.kept = now, kept
 
     def allows(self, target: Cell) -> bool:
         """If it does not, it shelves all the ground that would be cut off with the target."""
         belief, grid = self.belief, self.belief.grid
-        if not belief.forecast.zone.size or self._kinds[grid.tiles.item(grid.at(target))] == _EXIT:
+        if not (self.kept and belief.forecast.zone.size):
+            return True
+        if self._kinds[grid.tiles.item(grid.at(target))] == _EXIT:
             return True
         (row, column), step = belief.position, belief.step
         leaving = step + ERRAND + round(PACE * (abs(target[0] - row) + abs(target[1] - column)))

@@ -11,6 +11,7 @@ MISSION_FACTS: dict[str, str | None] = {
     "aborted": None,
     "area": None,
     "clearance": None,
+    "count": "tile",
     "done": None,
     "expected": None,
     "findable": None,
@@ -34,7 +35,18 @@ INSTANCE_FACTS: dict[str, str | None] = {
     "visible": None,
 }
 FLAGS = ("aborted", "done", "gone", "has", "known", "on_battery", "stalled", "visible")
-COUNTS = ("age", "area", "clearance", "elapsed", "expected", "findable", "risk", "spent", "step")
+COUNTS = (
+    "age",
+    "area",
+    "clearance",
+    "count",
+    "elapsed",
+    "expected",
+    "findable",
+    "risk",
+    "spent",
+    "step",
+)
 # The other facts are numbers too, of any sign.
 NUMBERS = {
     name: (0 if name in COUNTS else -math.inf, math.inf)

@@ -51,6 +51,9 @@ class MissionSpec(Strict):
     priorities: tuple[Rank, ...] = Field(min_length=1, max_length=4 * MAX_STATES)
     policies: str | None = Field(None, description="A folder of weights, or a shipped one's name.")
     open: OpenOrder | None = None
+    keep_way_out: Guard = Field(
+        ALWAYS, description="While it holds, no target is taken that the hazard would cut off."
+    )
     limits: Limits = Limits()
     surface: SurfaceSettings = SurfaceSettings()
 
@@ -65,6 +68,7 @@ class Mission:
     policies: Path | None
     limits: Limits
     surface: SurfaceSettings
+    keep_way_out: Guard = ALWAYS
     plan: Plan | None = None
     learned: Learned | None = None
 
@@ -115,7 +119,15 @@ def load_mission(mission: str | Path, choices: str | Path | None = None) -> Miss
         beside, ours = path.parent / spec.policies, share() / "weights" / spec.policies
         policies = ours if ours.is_dir() and not beside.is_dir() else beside
     loaded = Mission(
-        spec.mission, path, vocabulary, machines, ranks, policies, spec.limits, spec.surface
+        spec.mission,
+        path,
+        vocabulary,
+        machines,
+        ranks,
+        policies,
+        spec.limits,
+        spec.surface,
+        spec.keep_way_out,
     )
     _check_states(document, loaded)
     _check_ranks(document, spec, loaded)
@@ -172,6 +184,10 @@ def _check_ranks(document: Document, spec: MissionSpec, mission: Mission) -> Non
             check_guard(rank.when, MISSION_FACTS, mission.vocabulary.tiles, names)
         except ValueError as error:
             raise document.error([*place, "when"], str(error)) from None
+    try:
+        check_guard(spec.keep_way_out, MISSION_FACTS, mission.vocabulary.tiles, names)
+    except ValueError as error:
+        raise document.error(["keep_way_out"], str(error)) from None
     if unranked := sorted(set(mission.states) - {rank.state for rank in spec.priorities}):
         raise document.error(["priorities"], f"no priority for {', '.join(unranked)}")
     if mission.fallback is None:
