@@ -1,6 +1,7 @@
 """`pbrms gazebo`: a rescue by a wheeled robot in Gazebo, without the `ros2` command."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -39,10 +40,10 @@ def gazebo(
     given |= dict(setting.partition(":=")[::2] for setting in settings or ())
     values = for_graph(given | {"world": "gazebo"})
     node_class("gazebo")  # Says what is missing, if anything is.
-    with ros():
+    with ros(), TemporaryDirectory() as journal:
         from pbrms_ros.nodes.gazebo_together import play_in_gazebo
 
-        played = play_in_gazebo(values)
+        played = play_in_gazebo({"state_dir": journal} | values)
     if played:
         results, collisions = zip(*played, strict=True)
         print_result(total(results) | {"collisions": sum(collisions)}, as_json)

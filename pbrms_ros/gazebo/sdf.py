@@ -9,7 +9,7 @@ from pbrms_ros.robot.grid import centre
 from pbrms_ros.robot.pose import Pose
 
 WORLD = "rescue"
-STEP = PERIOD / 10  # Gazebo averages the twist over ten steps of physics.
+STEP = 0.05  # Seconds of physics.
 HEIGHT = 1.0
 BRAKING = 8.0  # m/s², which the base can do whatever it is told.
 PICTURE = 900  # Pixels a side.
@@ -72,14 +72,13 @@ def write_sdf(building: Building, radius: float, camera: bool = False) -> str:
 def _robot(start: Pose, radius: float) -> str:
     wheel, track = radius / 3, 1.4 * radius
     body, near, far = _cylinder(radius, radius), *LIDAR_RANGE
-    casters = "".join(
-        f"""<collision name="{name}"><pose>{x} 0 {wheel / 2 + 0.0005} 0 0 0</pose>
-          {_sphere(wheel / 2)}
-          <surface><friction><ode><mu>0</mu><mu2>0</mu2></ode></friction></surface></collision>"""
-        for name, x in (("front", 0.8 * radius), ("back", -0.8 * radius))
-    )
+    # One caster, with the weight low and just behind the axle. On four points, large steps of
+    # physics can leave the wheels without load, and they spin.
+    caster = f"""<collision name="caster">{_pose(Pose(-0.8 * radius), wheel / 2)}
+      {_sphere(wheel / 2)}
+      <surface><friction><ode><mu>0</mu><mu2>0</mu2></ode></friction></surface></collision>"""
     wheels = "".join(
-        f"""<link name="{name}"><pose>0 {y} {wheel} 0 0 0</pose>{_inertial(1, wheel, 0)}
+        f"""<link name="{name}"><pose>0 {y} {wheel} 0 0 0</pose>{_inertial(0.5, wheel, 0)}
           <collision name="tyre">{_sphere(wheel)}
             <surface><friction><ode><mu>2</mu><mu2>2</mu2></ode></friction></surface></collision>
         </link>
@@ -97,7 +96,7 @@ def _robot(start: Pose, radius: float) -> str:
       <odom_publish_frequency>{1 / PERIOD}</odom_publish_frequency>"""
     raised = _pose(Pose(), wheel + radius / 2)
     return f"""<model name="robot">{_pose(start, 0)}
-      <link name="base_link">{_inertial(10, radius, wheel / 2)}{casters}
+      <link name="base_link">{_inertial(20, radius, -0.2 * radius)}{caster}
         <collision name="body">{raised}{body}</collision>
         {_visual("body", body, raised, "#e6007e")}
         <sensor name="bumper" type="contact">
@@ -157,9 +156,11 @@ def _visual(name: str, geometry: str, pose: str, colour: str, flags: int = _DRAW
     )
 
 
-def _inertial(mass: float, radius: float, z: float) -> str:
+def _inertial(mass: float, radius: float, x: float) -> str:
     moments = "".join(f"<i{a}>{0.4 * mass * radius**2:.6f}</i{a}>" for a in ("xx", "yy", "zz"))
-    return f"<inertial>{_pose(Pose(), z)}<mass>{mass}</mass><inertia>{moments}</inertia></inertial>"
+    return (
+        f"<inertial>{_pose(Pose(x), 0)}<mass>{mass}</mass><inertia>{moments}</inertia></inertial>"
+    )
 
 
 def _pose(place: Pose, z: float) -> str:

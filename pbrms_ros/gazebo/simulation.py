@@ -4,6 +4,7 @@ A separate server spins while it is paused, and its services time out now and th
 process that also subscribes. Here each step is a plain call, and no server is ever left behind.
 """
 
+import math
 import os
 import signal
 import tempfile
@@ -45,6 +46,7 @@ class Simulation:
         self._shutter = self._node.advertise("/overhead/trigger", Boolean)
         self._server: Any = None
         self._periods = self._loaded_at = 0
+        self._pose = Pose()
 
     @property
     def now(self) -> float:
@@ -62,7 +64,7 @@ class Simulation:
             config.set_sdf_file(file.name)
             self._keeping_signals(lambda: setattr(self, "_server", sim.Server(config)))
         self._loaded_at, self._touched, self.collisions = self._periods, -1.0, 0
-        self.step(Twist())  # Its twist counts the jump from the origin to the start.
+        self.step(Twist())  # The first twist counts the jump to the start.
 
     def close(self) -> None:
         if self._server:
@@ -81,12 +83,15 @@ class Simulation:
         while not self._inbox["/bumper"].empty():
             last, self._touched = self._touched, _seconds(self._inbox["/bumper"].get())
             self.collisions += self._touched > last + PERIOD
-        at, moving = odometry.pose.position, odometry.twist
+        at, before = odometry.pose.position, self._pose
+        self._pose = pose = Pose(complex(at.x, at.y), yaw_of(odometry.pose.orientation))
+        # Gazebo's own twist is a mean over more than two periods.
+        moved = before.inverse().then(pose)
+        speed = math.copysign(abs(moved.at), moved.at.real) / PERIOD
         limits = scan.angle_min, scan.angle_step, scan.range_min, scan.range_max
-        return Scan(self.now, *limits, np.array(scan.ranges)), Odometry(
-            self.now,
-            Pose(complex(at.x, at.y), yaw_of(odometry.pose.orientation)),
-            Twist(moving.linear.x, moving.angular.z),
+        return (
+            Scan(self.now, *limits, np.array(scan.ranges)),
+            Odometry(self.now, pose, Twist(speed, moved.yaw / PERIOD)),
         )
 
     def remove(self, model: str) -> None:

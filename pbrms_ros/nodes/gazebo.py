@@ -110,7 +110,7 @@ class GazeboNode(ManagedNode[GazeboParameters]):
             self.episode = GazeboEpisode(self.simulation, self.building, self.settings, start.seed)
             self._turn, self._asked, self._answered = turn, Turn(0, 0), Turn(0, 0)
             self._command: Twist | None = None
-            self._verdict: wire.Verdict | None = None
+            self._judged: Outcome | None = None
             self._busy_at, self._stepped = self.simulation.now, 0.0
             self._judge()
         if self._wait() <= 0:
@@ -143,7 +143,7 @@ class GazeboNode(ManagedNode[GazeboParameters]):
                 self._out[topic.name].publish(message)
 
     def _judge(self) -> None:
-        verdict = wire.Verdict(0.0, *astuple(self.building.outcome)[1:], self.building.step_limit)
-        if self._turn and verdict != self._verdict:
-            self._verdict, header = verdict, wire.to_header(self.simulation.now)
+        if self._turn and self.building.outcome is not self._judged:
+            self._judged, header = self.building.outcome, wire.to_header(self.simulation.now)
+            verdict = wire.Verdict(0.0, *astuple(self._judged)[1:], self.building.step_limit)
             self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, header))

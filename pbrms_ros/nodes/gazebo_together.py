@@ -1,5 +1,6 @@
 """Gazebo, the robot adapter and the agent's three nodes in one process."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,12 +17,20 @@ from pbrms_ros.nodes.surface import SurfaceNode
 
 
 def play_in_gazebo(values: Mapping[str, Any]) -> list[tuple[Episode, int]]:
-    """Returns the episodes that ended, each with its collisions."""
+    """Returns the episodes that ended, each with its collisions.
+
+    The graph keeps to a namespace of its own, so it cannot command a real robot by accident.
+    """
     played: list[tuple[Episode, int]] = []
 
     def options(**more: Any) -> dict[str, Any]:
         given = [Parameter(name, value=value) for name, value in {**values, **more}.items()]
-        return {"parameter_overrides": given}
+        remap = ["--ros-args", "-r", "/clock:=clock"]
+        return {
+            "parameter_overrides": given,
+            "namespace": f"gazebo{os.getpid()}",
+            "cli_args": remap,
+        }
 
     class ScoredRobot(RobotNode):
         def ended(self, seed: int, steps: int, outcome: Outcome) -> None:
