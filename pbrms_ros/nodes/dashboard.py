@@ -33,7 +33,7 @@ class Dashboard:
         self._reports = node.create_publisher(*topics.REPORT)
         drawings: list[tuple[topics.Topic, Any]] = [
             (topics.MAP, self._map),
-            (topics.UNSEEN, self._unseen),
+            (topics.UNSEEN, lambda: markers.unseen(node.controller, node.header())),
             (topics.MARKERS, lambda: markers.things(node.controller, node.header())),
             (
                 topics.MACHINES,
@@ -96,14 +96,6 @@ class Dashboard:
                 shades[tile.code] = {0: 100, 1: 0}.get(tile.cost, DEAR_SHADE)
         values = shades.take(belief.grid.tiles[part])
         return occupancy(values, belief.grid, part, self._frame, self._node.header())
-
-    def _unseen(self) -> OccupancyGrid:
-        """98 is as likely as ground that was never seen; rviz gives 99 and 100 other colours."""
-        grid = self._node.controller.belief.grid
-        part = grid.seen()
-        mass = np.minimum(grid.mass[part] * grid.floor[part], 1)
-        values = np.round(98 * np.sqrt(np.maximum(mass, 0)))
-        return occupancy(values, grid, part, self._frame, self._node.header())
 
     def _path(self) -> Path:
         header = self._node.header()

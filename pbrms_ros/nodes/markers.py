@@ -15,7 +15,9 @@ from pbrms_ros.nodes.geometry import point, pose
 
 MAX_THINGS, MAX_LABELS, MAX_NAMED = 3000, 100, 4  # Past these, the nearest or first are shown.
 ACTIVE, SUSPENDED, IDLE, EDGE = "#ff2d95", "#ffb300", "#e6e6e6", "#8c8c8c"
-ROBOT, LABEL = ACTIVE, "#000000"
+ROBOT, LABEL, MAYBE = ACTIVE, "#000000", "#ffe14d"
+# Dot sizes, by the least chance of a person as a share of that on ground never seen.
+DOTS = {0.01: 0.2, 0.05: 0.35, 0.2: 0.55, 0.5: 0.8}
 
 Spot = tuple[float, float]
 
@@ -86,6 +88,19 @@ def things(controller: Controller, header: Header) -> MarkerArray:
         corners = ((-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
         ring = [(row + 0.8 * down, column + 0.8 * right) for down, right in corners]
         sheet.shapes("target", Marker.LINE_STRIP, ring, 0.2, ACTIVE, z=1)
+    return MarkerArray(markers=sheet.markers)
+
+
+def unseen(controller: Controller, header: Header) -> MarkerArray:
+    """A dot on each cell where someone unseen may be, the larger the likelier."""
+    sheet, grid = _Sheet(controller.frame, header), controller.belief.grid
+    mass = (grid.mass * grid.floor).ravel()
+    cells = np.flatnonzero(mass >= min(DOTS))
+    cells = cells[np.argsort(mass[cells])[-MAX_THINGS:]]
+    grades = np.digitize(mass[cells], list(DOTS))
+    for grade, size in enumerate(DOTS.values(), 1):
+        spots = map(grid.cell, cells[grades == grade].tolist())
+        sheet.shapes("unseen", Marker.CUBE_LIST, spots, size, MAYBE, z=0.1)
     return MarkerArray(markers=sheet.markers)
 
 

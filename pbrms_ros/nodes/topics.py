@@ -36,7 +36,7 @@ CLOUDS = (OBSERVATION, CONTEXT, POLICY_INPUT, WHOLE_MAP)  # Nodes take these ser
 FRAME = Topic(JointState, "frame", LATCHED)
 
 MAP = Topic(OccupancyGrid, "belief_map", LATCHED)
-UNSEEN = Topic(OccupancyGrid, "unseen", LATCHED)
+UNSEEN = Topic(MarkerArray, "unseen", LATCHED)
 SURFACE = Topic(OccupancyGrid, "reward_surface", LATCHED)
 MARKERS = Topic(MarkerArray, "markers", LATCHED)
 MACHINES = Topic(MarkerArray, "machines", LATCHED)

@@ -7,8 +7,9 @@ from graphs import NODES, STAGES, values
 from scenes import sight
 from std_msgs.msg import Header
 
+from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import Frame
-from pbrms_ros.nodes import geometry, topics
+from pbrms_ros.nodes import geometry, markers, topics
 from pbrms_ros.nodes.conversions import to_observation
 from pbrms_ros.nodes.dashboard import Dashboard
 from pbrms_ros.nodes.health import WARN
@@ -75,6 +76,16 @@ def test_a_late_listener_gets_cells_markers_and_pose_that_agree(graph, frame):
     assert value_at(got["reward_surface"], target) == 98 > value_at(got["reward_surface"], robot)
     if frame == Frame():
         assert marks["key"].y > robot.y and marks["key"].x < robot.x
+
+
+def test_unseen_people_may_be_on_floor_that_is_out_of_view(rescue):
+    controller = Controller(rescue)
+    controller.step(sight("#####  #@..?  #####"))
+    assert len(markers.unseen(controller, Header()).markers) == 1
+    for step in range(1, 10):
+        controller.step(sight("##???  #@???  ##???", step))
+    dots = [dot for it in markers.unseen(controller, Header()).markers for dot in it.points]
+    assert {(dot.x, dot.y) for dot in dots} == {(2, -1), (3, -1)}
 
 
 def test_machines_show_the_active_state_and_the_suspended_instances(graph):
