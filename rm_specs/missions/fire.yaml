@@ -6,6 +6,10 @@ machines:
 policies: fire
 surface: {crop: 3}
 
+# A building has two exits. If all the safe ground is searched and only one was seen, the other
+# lies beyond the fire, and the agent goes on without a way back.
+keep_way_out: count(exit) > 1 or spent(COMB) + spent(SWEEP) + spent(EXIT) == 0
+
 priorities:
   - {state: explore.RECOVER, priority: 100}
   - {state: explore.RETREAT, priority: 95}
@@ -34,6 +38,7 @@ priorities:
   - {state: chain.DOOR, priority: 31}
   - {state: explore.UNKNOWN, priority: 30}
 
+  # Second looks come last, and end well inside the simulator's time limit.
   - {state: explore.COMB, priority: 25, when: step < area}
   - {state: explore.SWEEP, priority: 20, when: step < area}
   - {state: explore.EXIT, priority: 10}

@@ -4,7 +4,7 @@ world: gridworld-2
 tiles:
   floor: {code: 0, cost: 1, roam: true, symbol: ".", colour: "#f0f0f0"}
   wall: {code: 5, symbol: "#", colour: "#3c3c3c"}
-  locked_door: {code: 10, uses: keycard, symbol: D, colour: "#c83c3c"}
+  locked_door: {code: 10, uses: keycard, hides: 300, symbol: D, colour: "#c83c3c"}
   hot_locked_door: {code: 15, reading_of: locked_door}
   cold_locked_door: {code: 17, reading_of: locked_door}
   # A door takes three steps: feel it, open it, and walk in.
@@ -12,7 +12,7 @@ tiles:
   cold_door: {code: 27, cost: 2, opened_by: open, reading_of: door, symbol: "+", colour: "#3cc8c8"}
   open_door: {code: 22, cost: 1, symbol: "/", colour: "#64ff64"}
   # With no cost it blocks every path, and is opened only as a target.
-  hot_door: {code: 25, opened_by: open, reading_of: door, symbol: "!", colour: "#ff7800"}
+  hot_door: {code: 25, opened_by: open, reading_of: door, hides: 300, symbol: "!", colour: "#ff7800"}
   locked_cupboard: {code: 30, uses: key, symbol: C, colour: "#8b5a2b"}
   cupboard: {code: 40, symbol: c, colour: "#c9b79c"}
   keycard: {code: 50, carried: true, symbol: "$", colour: "#f08c00"}
@@ -20,7 +20,7 @@ tiles:
   person: {code: 70, cost: 1, moves_every: 4, symbol: P, colour: "#4287f5"}
   exit: {code: 80, cost: 1, ends: true, symbol: E, colour: "#a855f7"}
   fire: {code: 90, symbol: "^", colour: "#ff3c00"}
-  unknown: {code: 255, symbol: " ", colour: "#9a9a9a"}
+  unknown: {code: 255, hides: 6, symbol: " ", colour: "#9a9a9a"}
 
 actions:
   forward: {code: 0, motion: forward}
