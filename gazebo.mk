@@ -17,5 +17,5 @@ $(GAZEBO)/bin/gz:
 	$(CONDA) create --yes --prefix "$(abspath $(GAZEBO))" --override-channels --channel conda-forge $(GAZEBO_PACKAGES)
 
 $(GAZEBO)/installed: setup.py constraints.txt | $(GAZEBO)/bin/gz
-	$(GAZEBO)/bin/python -m pip install --constraint constraints.txt --editable ".[ros]" pytest hypothesis
+	$(GAZEBO)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[ros]" pytest hypothesis
 	touch $@

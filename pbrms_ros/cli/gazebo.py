@@ -43,7 +43,8 @@ def gazebo(
     with ros(), TemporaryDirectory() as journal:
         from pbrms_ros.nodes.gazebo_together import play_in_gazebo
 
-        played = play_in_gazebo({"state_dir": journal} | values)
+        # Loading a level holds up all the nodes of this process alike.
+        played = play_in_gazebo({"state_dir": journal, "world_timeout": 60} | values)
     if played:
         results, collisions = zip(*played, strict=True)
         print_result(total(results) | {"collisions": sum(collisions)}, as_json)

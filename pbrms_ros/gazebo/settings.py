@@ -37,7 +37,7 @@ class GazeboSettings(RobotSettings):
         None, gt=0, description="Slow Gazebo down to this multiple of real time."
     )
     own_bridge: bool = Field(
-        True, description="Set it false if ros_gz_bridge carries clock, scan, odom and cmd_vel."
+        True, description="Set it false if ros_gz_bridge carries clock, scan and odom."
     )
     picture: Path | None = Field(
         None, description="A PNG file for an overhead picture from Gazebo, with the robot's path."

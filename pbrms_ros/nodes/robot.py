@@ -14,7 +14,7 @@ from pbrms_ros.messages import Observation, Outcome
 from pbrms_ros.nodes import robot_messages as wire
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.conversions import from_values, to_values
-from pbrms_ros.nodes.health import ERROR
+from pbrms_ros.nodes.health import ERROR, WARN
 from pbrms_ros.nodes.parameters import RobotParameters
 from pbrms_ros.nodes.world_host import WorldHost
 from pbrms_ros.robot.pilot import Pilot
@@ -83,7 +83,9 @@ class RobotNode(WorldHost[RobotParameters]):
             self.get_logger().info(f"{end} with {outcome.rescued} people, in {steps} steps")
 
     def condition(self) -> tuple[bytes, str]:
-        return (ERROR, self.pilot.trouble) if self.pilot.trouble else super().condition()
+        if self.pilot.trouble:  # Before an episode's first step, that is only the start-up.
+            return ERROR if self._due.step else WARN, self.pilot.trouble
+        return super().condition()
 
     def _now(self) -> float:
         return self.get_clock().now().nanoseconds / 1e9

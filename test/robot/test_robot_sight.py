@@ -149,7 +149,9 @@ def test_a_jittery_pose_is_smoothed_and_a_jump_is_followed():
     errors, twist = [], Twist(1.0, 0.5)
     for stamp in np.arange(1, 200) * 0.2:
         true = true.after(twist, 0.2)
-        track.add(Odometry(stamp, Pose(true.at + complex(*rng.normal(0, 0.05, 2)), true.yaw), twist))
+        track.add(
+            Odometry(stamp, Pose(true.at + complex(*rng.normal(0, 0.05, 2)), true.yaw), twist)
+        )
         errors.append(abs(track.at(stamp + 0.1).at - true.after(twist, 0.1).at))
     assert np.mean(errors[20:]) < 0.025
     track.add(Odometry(40.0, Pose(30 + 0j), Twist()))
