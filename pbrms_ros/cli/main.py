@@ -50,6 +50,8 @@ app.command(context_settings=_ROS_ARGUMENTS)(bringup.node)
 
 
 def main() -> None:
+    # colcon's script sets this. pygame's pkg_resources would then refuse valid names of packages.
+    vars(sys.modules["__main__"]).pop("__requires__", None)
     try:
         app(prog_name="pbrms")
     except InputError as error:
