@@ -29,7 +29,11 @@ BOX_EPISODES = 250
 
 @app.command()
 def paper(
-    out: Path = Path("docs/img"), seeds: int = 10, first_seed: int = 0, episodes: int = 30
+    out: Path = Path("docs/img"),
+    seeds: int = 10,
+    seeds_alone: int = 3,
+    first_seed: int = 10,
+    episodes: int = 30,
 ) -> None:
     """The paper's experiment: its Figures 3 and 5, and its two tests."""
     plan = load_keepers("paper")
@@ -40,7 +44,8 @@ def paper(
     }
     curves, played = {}, {}
     for name, variant in variants.items():
-        runs = [_run(variant, seed, episodes) for seed in range(first_seed, first_seed + seeds)]
+        count = seeds if variant is plan else seeds_alone
+        runs = [_run(variant, first_seed + run, episodes) for run in range(count)]
         curves[name], played[name], choices = zip(*runs, strict=True)
         means = np.mean(played[name], axis=1)
         won = [option for each in choices for option in each]

@@ -16,7 +16,7 @@ from pbrms_ros.plans import MCESP, Chooser, Frozen, Learned, Learner, Plan, Rand
 Method = Literal["sarsa", "mcesp"]
 Progress = Callable[[range], Iterable[int]]
 
-OPTIMISTIC_SECONDS, TRACE = 40.0, 0.9  # The paper gives neither.
+OPTIMISTIC_SECONDS, TRACE = 60.0, 0.9  # The paper gives neither.
 
 
 def simulators(seed: int, noisy: bool = False) -> tuple[Simulator, Simulator]:
