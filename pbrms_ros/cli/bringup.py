@@ -16,7 +16,9 @@ def bringup(
     agent: AgentOptions,
     seed: Seed = 0,
     episodes: Episodes = 1,
-    rate: Annotated[float, typer.Option(min=0, help="Steps per second; 0 for no limit.")] = 0,
+    rate: Annotated[
+        float, typer.Option(min=0, max=1000, help="Steps per second; 0 for no limit.")
+    ] = 0,
     namespace: Annotated[str, typer.Option(help="The graph's ROS namespace.")] = "",
     as_json: Json = False,
 ) -> None:

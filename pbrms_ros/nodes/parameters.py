@@ -23,7 +23,9 @@ class RunParameters(NodeParameters):
 
     seed: int = Field(0, ge=0, le=2**31 - 1, description="The first episode's seed.")
     episodes: int = Field(1, ge=0, description="Episodes on consecutive seeds; 0 for no end.")
-    step_rate: float = Field(0.0, ge=0, description="Steps per second at most; 0 for no limit.")
+    step_rate: float = Field(
+        0.0, ge=0, le=1000, description="Steps per second at most; 0 for no limit."
+    )
     paused: bool = Field(False, description="Start paused.")
     keep_alive: bool = Field(False, description="Stay up after the last episode.")
     wait_for: str | None = Field(

@@ -3,6 +3,7 @@
 Importing this imports no ROS, so `catch_signals` can come before the slow imports.
 """
 
+import gc
 import importlib
 import os
 import signal
@@ -84,6 +85,7 @@ def spin(nodes: Sequence["ManagedNode[Any]"]) -> None:
         for node in nodes:
             node.start()
             executor.add_node(node)
+        gc.freeze()  # Or collections sweep all of torch and Numba, which takes a second at exit.
         catch_signals(lambda number, _: signals.append(number))
         run_until(lambda: signals or any(node.finished for node in nodes))
         end = time.monotonic() + max(node.LINGER for node in nodes)

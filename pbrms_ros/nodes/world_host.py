@@ -5,6 +5,8 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
+from rclpy.timer import Timer
+
 from pbrms_ros.messages import Observation, Outcome
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.base import TICK, ManagedNode, Refused
@@ -41,8 +43,7 @@ class WorldHost(ManagedNode[Settings]):
         self.listen(topics.ACTION, self._on_action)
         for service in (self.pause, self.resume, self.step, self.reset):
             self.serve(service.__name__, service)
-        self._pacer = self.every(TICK, self._proceed)
-        self._pacer.cancel()
+        self._pacer: Timer | None = None
         self.turn = self._due = Turn(0, 0)  # The last one shown, and the next to be.
         self._question: bytes | None = None  # The observation that awaits its action.
         self._action: int | None = None  # The action that awaits its moment.
@@ -90,6 +91,7 @@ class WorldHost(ManagedNode[Settings]):
         self.paused, self._started = self.settings.paused, False
         self._absent = set((self.settings.wait_for or "").replace(",", " ").split())
         self._single, self._credit = False, 0
+        self.retuned({"step_rate"})
 
     def activate(self) -> None:
         if not self._started:
@@ -100,6 +102,13 @@ class WorldHost(ManagedNode[Settings]):
         self.halt()
 
     def retuned(self, names: set[str]) -> None:
+        if "step_rate" in names:
+            # A new timer, since resetting one can flood rclpy's EventsExecutor with its events.
+            if self._pacer:
+                self.destroy_timer(self._pacer)
+            rate = self.settings.step_rate
+            self._pacer = self.every(min(1 / rate, 1e9), self._pace) if rate else None
+            self._on_pace = True
         self._proceed()
 
     def pause(self) -> str:
@@ -167,26 +176,26 @@ class WorldHost(ManagedNode[Settings]):
         else:
             self.health.dropped["stale" if turn < self.turn else "early"] += 1
 
+    def _pace(self) -> None:
+        self._on_pace = True
+        self._proceed()
+
     def _proceed(self) -> None:
         """Does the waiting action, if it may be done now."""
-        self._pacer.cancel()
         if self._action is None or self._absent or not self.active:
             return
         if self._outcome.ended:
             self._end_episode()
             return
-        now, rate = time.monotonic(), self.settings.step_rate
         if self.paused:
             if not self._credit:
                 return
             self._credit, self._single = self._credit - 1, True
-        elif rate and (wait := self._began + 1 / rate - now) > 0:
-            self._pacer.timer_period_ns = int(min(wait, TICK) * 1e9) + 1
-            self._pacer.reset()
+        elif self._pacer and not self._on_pace:
             return
         self._performed = action = self._action
-        self._action = None
-        self._began, self._due = now, self.turn.following()
+        self._action, self._on_pace = None, False
+        self._began, self._due = time.monotonic(), self.turn.following()
         self.perform(action)
 
     def _end_episode(self) -> None:
