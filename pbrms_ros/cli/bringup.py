@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.process import catch_signals, node_class, ros, spin
 from pbrms_ros.worlds.world import WorldOptions
 
@@ -27,6 +28,8 @@ def bringup(
     from pbrms_ros.episodes import total
     from pbrms_ros.nodes.parameters import for_graph
 
+    if world.world in ("gazebo", "robot"):
+        raise InputError(f"--world {world.world}: use the launch file, or `pbrms gazebo`")
     given = dict(world) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
     with ros():

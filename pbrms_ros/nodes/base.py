@@ -37,7 +37,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
     """Subclasses make their topics in `__init__`, and override the hooks that they need."""
 
     LIVE: ClassVar[set[str]] = set()  # Parameters that may change once it is configured.
-    LINGER: ClassVar[float] = 0.0  # Seconds for which it goes on listening after a signal.
+    LINGER: ClassVar[float] = 0.0  # Seconds for which it goes on once told to end.
 
     def __init__(self, name: str, model: type[Settings], **options: Any) -> None:
         super().__init__(name, **options)

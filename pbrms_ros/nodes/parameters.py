@@ -91,7 +91,11 @@ class GazeboParameters(WorldParameters, GazeboSettings):
 
 
 class GraphParameters(GazeboParameters, ControllerParameters, PolicyParameters, RecorderParameters):
-    pass
+    world: str | None = Field(
+        None,
+        description="gazebo, robot for a real one, or a simulator: "
+        + str(WorldOptions.model_fields["world"].description),
+    )
 
 
 def for_graph(given: Mapping[str, Any], file: Path | None = None) -> dict[str, Any]:
@@ -103,7 +107,8 @@ def for_graph(given: Mapping[str, Any], file: Path | None = None) -> dict[str, A
     values = checked.model_dump(mode="json")
     implied = _for_world(checked, given, filed) | {"max_steps": checked.step_budget}
     implied = {name: it for name, it in implied.items() if it is not None and name not in filed}
-    return implied | {name: values[name] for name in given}
+    # The launch file chooses its nodes by the world, wherever that was set.
+    return implied | {name: values[name] for name in [*given, *filed.keys() & {"world"}]}
 
 
 def _for_world(
@@ -113,13 +118,13 @@ def _for_world(
     if checked.world == "gazebo":
         from pbrms_ros.gazebo.fitting import fitted
 
-        return fitted(checked.world_options(), {*given, *filed}) | {"world": "gazebo"}
+        return fitted(checked.world_options(), {*given, *filed})
     own = RobotParameters if checked.world == "robot" else WorldParameters
     for name in given.keys() & GazeboParameters.model_fields.keys() - {"world"}:
         if name not in own.model_fields:
             raise InputError(f"the world {checked.name!r} has no use for the parameter {name!r}")
     if own is RobotParameters:
-        return {"mission": "rescue", "world": "robot"}
+        return {"mission": "rescue"}
     return {"mission": mission_of(checked.world_options())}
 
 

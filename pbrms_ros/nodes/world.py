@@ -9,6 +9,8 @@ from pbrms_ros.worlds.world import make_world
 
 
 class WorldNode(WorldHost[WorldParameters]):
+    LINGER = 0.15  # For the heartbeat that says that the run is over.
+
     def __init__(self, **options: Any) -> None:
         super().__init__("world", WorldParameters, **options)
 
