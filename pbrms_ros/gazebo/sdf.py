@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, fromstring, indent, tostring
 
 from pbrms_ros.gazebo.building import Building, Thing
-from pbrms_ros.gazebo.settings import BEAMS, LIDAR_RANGE, PERIOD
+from pbrms_ros.gazebo.settings import BEAMS, BRAKING, LIDAR_RANGE, PERIOD
 from pbrms_ros.robot.grid import centre
 from pbrms_ros.robot.pose import Pose
 
 WORLD = "rescue"
 STEP = 0.05  # Seconds of physics.
 HEIGHT = 1.0
-BRAKING = 8.0  # m/s², which the base can do whatever it is told.
 PICTURE = 900  # Pixels a side.
 CAMERA_FOV = 0.3
 _SOLID, _DRAWN = 1, 2  # Visibility flags. The lidar sees what the robot can hit.

@@ -89,4 +89,4 @@ class Sensors:
         ends = to_metres(self.building.frame, places) - true.at
         spacing = min(self.building.walls.frame.cell_size / 2, 0.05)
         shares = np.linspace(0, 1, 2 + int(np.abs(ends).max() / spacing))
-        return ~self.solid(true.at + ends[:, None] * shares).any(axis=1)
+        return np.logical_not(self.solid(true.at + ends[:, None] * shares).any(axis=1))

@@ -6,17 +6,19 @@ from typing import Any
 
 from pydantic import Field
 
+from pbrms_ros.errors import InputError
 from pbrms_ros.robot.settings import RobotSettings
 
 PERIOD = 0.2  # Simulated seconds from one scan, pose and command to the next.
 BEAMS = 180
 LIDAR_RANGE = 0.1, 8.0
+BRAKING = 8.0  # m/s², the most that the base can do.
 # What `world:=gazebo` gives the parameters that the user leaves out.
 ROBOT: Mapping[str, Any] = {
-    "max_speed": 1.0,
-    "max_acceleration": 2.5,
-    "max_turn_rate": 3.0,
-    "max_turn_acceleration": 15.0,
+    "max_speed": 1.2,
+    "max_acceleration": 4.0,
+    "max_turn_rate": 4.5,
+    "max_turn_acceleration": 30.0,
     "detector_range": 3.6,
     "missed_detections": 0.0,
     "false_detections": 0.0,
@@ -42,3 +44,17 @@ class GazeboSettings(RobotSettings):
     picture: Path | None = Field(
         None, description="A PNG file for an overhead picture from Gazebo, with the robot's path."
     )
+
+    def check(self) -> None:
+        """Refuses what a real robot may have, but this one cannot."""
+        for holds, cause in (
+            (self.stamped, "stamped: Gazebo pairs each command with its scan by the stamp"),
+            (self.judged, "judged: the adapter must wait for Gazebo to load each level"),
+            (0.1 <= self.robot_radius <= 1, "robot_radius: Gazebo's robot has 0.1 to 1 m"),
+            (self.max_acceleration <= BRAKING / 2, f"max_acceleration: at most {BRAKING / 2:g}"),
+            (self.sensor_timeout > PERIOD, f"sensor_timeout: Gazebo scans every {PERIOD:g} s"),
+            (self.detector_range <= LIDAR_RANGE[1], "detector_range: the lidar sees only 8 m"),
+            (not any((self.lidar_x, self.lidar_y, self.lidar_yaw)), "lidar_*: it is at the centre"),
+        ):
+            if not holds:
+                raise InputError(cause)

@@ -5,7 +5,7 @@ of real time at most, so they never get more time to think than on a real robot.
 """
 
 import time
-from dataclasses import astuple
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -52,12 +52,13 @@ class GazeboNode(ManagedNode[GazeboParameters]):
 
     def configure(self) -> None:
         settings = self.settings
-        if not settings.stamped:
-            raise InputError("stamped: Gazebo pairs each command with its scan by the stamp")
+        settings.check()
         self.building = Building(settings.world_options(), settings.people_speed)
         self.simulation = Simulation()
         self.episode: GazeboEpisode | None = None
         self._turn: Turn | None = None
+        self._command: Twist | None = None
+        self._asked = self._answered = Turn(0, 0)
         self._skills = [
             self.create_service(Trigger, wire.skill_service(name), partial(self._on_skill, name))
             for name, action in self.building.vocabulary.actions.items()
@@ -108,8 +109,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         turn, start = self._wanted
         if turn != self._turn:
             self.episode = GazeboEpisode(self.simulation, self.building, self.settings, start.seed)
-            self._turn, self._asked, self._answered = turn, Turn(0, 0), Turn(0, 0)
-            self._command: Twist | None = None
+            self._turn = turn
+            self._command, self._asked = None, self._answered
             self._judged: Outcome | None = None
             self._busy_at, self._stepped = self.simulation.now, 0.0
             self._judge()
@@ -145,5 +146,5 @@ class GazeboNode(ManagedNode[GazeboParameters]):
     def _judge(self) -> None:
         if self._turn and self.building.outcome is not self._judged:
             self._judged, header = self.building.outcome, wire.to_header(self.simulation.now)
-            verdict = wire.Verdict(0.0, *astuple(self._judged)[1:], self.building.step_limit)
+            verdict = wire.Verdict(**asdict(self._judged), step_limit=self.building.step_limit)
             self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, header))

@@ -109,7 +109,7 @@ class RobotNode(WorldHost[RobotParameters]):
     def _show(self, seen: Observation) -> None:
         outcome, limits = self.pilot.outcome, [self.settings.max_steps]
         if verdict := self._verdict:
-            outcome = Outcome(*(getattr(verdict, field.name) for field in fields(Outcome)))
+            outcome = Outcome(0.0, *(getattr(verdict, it.name) for it in fields(Outcome)[1:]))
             limits.append(verdict.step_limit)
         if any(limit and self._due.step >= limit for limit in limits):
             outcome = replace(outcome, truncated=not outcome.terminated)

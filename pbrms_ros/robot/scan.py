@@ -36,7 +36,7 @@ class Sweep:
         distances = scan.distances()
         beams = np.flatnonzero(np.isfinite(distances))
         angles = scan.angle_min + scan.angle_increment * beams
-        self.hits = lidar.outward(distances[beams] * np.exp(1j * angles))
+        self.hits = lidar.outward(np.exp(1j * angles).astype(complex) * distances[beams])
         # The last element stands for every direction that the lidar does not cover.
         self._open = np.append(np.where(scan.ranges == -np.inf, 0, distances), np.nan)
         self._open = self._open.clip(max=scan.range_max)

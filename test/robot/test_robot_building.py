@@ -12,10 +12,13 @@ from pbrms_ros.errors import InputError
 from pbrms_ros.gazebo.building import Building
 from pbrms_ros.gazebo.scene import Walls
 from pbrms_ros.gazebo.sdf import write_sdf
+from pbrms_ros.gazebo.settings import ROBOT, GazeboSettings
 from pbrms_ros.messages import Frame
-from pbrms_ros.nodes.parameters import for_graph
+from pbrms_ros.nodes.parameters import for_graph, read_parameters
 from pbrms_ros.robot.grid import centre, to_metres
+from pbrms_ros.robot.pilot import Pilot
 from pbrms_ros.robot.pose import Pose
+from pbrms_ros.robot.settings import RobotSettings
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
@@ -118,3 +121,21 @@ def test_gazebo_fits_the_adapter_to_its_robot_unless_the_user_chose():
 def test_a_parameter_that_cannot_work_is_refused(values, cause):
     with pytest.raises(InputError, match=cause):
         for_graph(values)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("stamped", False), ("robot_radius", 0), ("max_acceleration", 9), ("sensor_timeout", 0.1)],
+)
+def test_gazebo_refuses_a_robot_that_it_cannot_build(name, value):
+    GazeboSettings(**ROBOT).check()
+    with pytest.raises(InputError, match=name):
+        GazeboSettings(**{**ROBOT, name: value}).check()
+
+
+def test_the_shipped_robot_file_chooses_the_adapter(rescue):
+    file = share() / "config/robot.yaml"
+    assert for_graph({}, file) == {"mission": "rescue", "world": "robot"}
+    values = read_parameters(file)
+    del values["world"]
+    assert Pilot(RobotSettings(**values), rescue.vocabulary).sight.reach == 3
