@@ -3,19 +3,30 @@ GAZEBO ?= .venv-gazebo
 CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 # With an older sqlite the physics plug-in fails to load, and the robot never moves.
 GAZEBO_PACKAGES := python=3.11 pip gz-sim=10 gz-transport-python gz-msgs-python mesalib "sqlite>=3.50"
+# It has its own Python and ROS wheels, which must not pick up those of a sourced ROS 2.
+ALONE := env -u PYTHONPATH -u LD_LIBRARY_PATH -u _ROS_WHEELS_BOOTSTRAP_COMPLETE
+GAZEBO_INDEX := $(GAZEBO)/share/ament_index/resource_index/packages
 
 .PHONY: gazebo test-gazebo
 
-gazebo: $(GAZEBO)/installed
-	$(GAZEBO)/bin/pbrms gazebo --json $(ARGS)
+gazebo: $(GAZEBO)/installed $(GAZEBO_INDEX)/pbrms
+	$(ALONE) $(GAZEBO)/bin/pbrms gazebo --json $(ARGS)
 
 test-gazebo: $(GAZEBO)/installed
-	$(GAZEBO)/bin/python -m pytest test/gazebo
+	$(ALONE) $(GAZEBO)/bin/python -m pytest test/gazebo
 
 $(GAZEBO)/bin/gz:
 	$(if $(CONDA),,$(error Gazebo is installed from conda-forge, which needs micromamba or conda on the PATH))
 	$(CONDA) create --yes --prefix "$(abspath $(GAZEBO))" --override-channels --channel conda-forge $(GAZEBO_PACKAGES)
 
 $(GAZEBO)/installed: setup.py constraints.txt | $(GAZEBO)/bin/gz
-	$(GAZEBO)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[ros]" pytest hypothesis
+	$(ALONE) $(GAZEBO)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[ros]" pytest hypothesis
+	touch $@
+
+# An editable install leaves out what `ros2 launch` looks for.
+$(GAZEBO_INDEX)/pbrms: $(wildcard scripts/*) | $(GAZEBO)/bin/gz
+	mkdir -p $(GAZEBO_INDEX) $(GAZEBO)/lib/pbrms $(GAZEBO)/share/pbrms
+	ln -sf "$(CURDIR)/config" "$(CURDIR)/launch/bringup.launch.py" $(GAZEBO)/share/pbrms/
+	cp $^ $(GAZEBO)/lib/pbrms/
+	sed -i 's/exec env /exec $(ALONE) /' $(GAZEBO)/lib/pbrms/*
 	touch $@

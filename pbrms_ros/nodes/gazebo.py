@@ -30,7 +30,7 @@ try:
 except ModuleNotFoundError as error:
     raise InputError(
         f"{error.name} is not installed. `make gazebo` installs Gazebo with pbrms into "
-        ".venv-gazebo; put its bin folder first on the PATH"
+        ".venv-gazebo; see docs/robots.md"
     ) from None
 
 CLOCK = topics.Topic(Clock, "/clock", topics.RELIABLE)
