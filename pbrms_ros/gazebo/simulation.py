@@ -77,7 +77,8 @@ class Simulation:
         command = GzTwist()
         command.linear.x, command.angular.z = twist
         self._commands.publish(command)
-        self._server.run(True, round(PERIOD / STEP), False)
+        if not self._server.run(True, round(PERIOD / STEP), False):
+            raise SystemExit  # It took a signal that came while it was loading.
         self._periods += 1
         scan, odometry = self._current("/scan"), self._current("/odom")
         while not self._inbox["/bumper"].empty():
