@@ -1,5 +1,6 @@
 """The `controller` node: belief and controller, with a journal to survive a restart."""
 
+import gc
 import os
 import time
 from dataclasses import replace
@@ -108,6 +109,8 @@ class ControllerNode(StageNode[ControllerParameters]):
             context = self.durable.step(seen, cloud)
         except InputError as error:
             raise Malformed(str(error)) from None
+        if seen.step == 0:
+            gc.collect()  # The last episode's belief has cycles, and would keep its map for long.
         header = self.header()
         if self._announced != (orders := (seen.episode, self.durable.orders)):
             self._announced = orders
