@@ -57,5 +57,5 @@ def wait_for(condition, process):
     while not (result := condition()):
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.05)
     return result
