@@ -13,6 +13,8 @@ STEP = 0.05  # Seconds of physics.
 HEIGHT = 1.0
 PICTURE = 900  # Pixels a side.
 CAMERA_FOV = 0.3
+# Unless it starts in contact, the robot falls through the first step and stays 2 cm in the floor.
+_SUNK = -0.0002
 _SOLID, _DRAWN = 1, 2  # Visibility flags. The lidar sees what the robot can hit.
 
 
@@ -94,7 +96,7 @@ def _robot(start: Pose, radius: float) -> str:
       <robot_base_frame>base_link</robot_base_frame>
       <odom_publish_frequency>{1 / PERIOD}</odom_publish_frequency>"""
     raised = _pose(Pose(), wheel + radius / 2)
-    return f"""<model name="robot">{_pose(start, 0)}
+    return f"""<model name="robot">{_pose(start, _SUNK)}
       <link name="base_link">{_inertial(20, radius, -0.2 * radius)}{caster}
         <collision name="body">{raised}{body}</collision>
         {_visual("body", body, raised, "#e6007e")}

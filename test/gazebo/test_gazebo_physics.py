@@ -42,8 +42,9 @@ def drive(episode, twist, periods):
     return [episode.step(twist) for _ in range(periods)][-1]
 
 
-def test_the_robot_moves_as_it_is_told(start):
-    episode = start(cell=(4, 4))
+@pytest.mark.parametrize("radius", [0.15, 0.2])
+def test_the_robot_moves_as_it_is_told(start, radius):
+    episode = start(cell=(4, 4), robot_radius=radius)
     _, odometry, _ = drive(episode, Twist(0.5), 20)
     assert odometry.pose.at - episode.building.start.at == pytest.approx(2, abs=0.1)
     _, odometry, _ = drive(episode, Twist(0, -1.0), 10)
