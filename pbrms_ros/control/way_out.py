@@ -33,7 +33,8 @@ class WayOut(Stateful):
         self._exits = np.flatnonzero(self._kinds == _EXIT).tolist()
         probe = words.hazard and words.hazard.probe
         self._probe = (probe.ahead, probe.side) if probe else (1, 0)
-        self._visited, self._queue = np.empty((0, 0), np.uint8), np.empty(0, np.int32)
+        self._visited: NDArray[np.uint8] = np.empty((0, 0), np.uint8)
+        self._queue = np.empty(0, np.int32)
 
     def review(self, kept: bool) -> None:
         """Call this once a step, before choosing."""

@@ -16,9 +16,9 @@ class TurningFlood:
     """
 
     def __init__(self) -> None:
-        self.distances = np.empty((0, 0, 4), np.int32)
+        self.distances: NDArray[np.int32] = np.empty((0, 0, 4), np.int32)
         self._order = self._queue = np.empty(0, np.int32)
-        self._plane = np.empty((0, 0), np.int32)
+        self._plane: NDArray[np.int32] = np.empty((0, 0), np.int32)
         self._count = 0
         self.limit = -1
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import gymnasium as gym
 import numpy as np
@@ -34,11 +34,11 @@ class MiniGrid:
         if level not in levels:
             raise InputError(unknown("MiniGrid level", level, levels))
         try:
-            self.env: Any = gym.make(level, disable_env_checker=True).unwrapped
+            env = cast(Any, gym.make(level, disable_env_checker=True).unwrapped)
         except (gym.error.DependencyNotInstalled, ModuleNotFoundError) as error:
             raise InputError(f"the MiniGrid level {level!r} cannot be built: {error}") from None
-        self.env.max_steps = options.max_steps or self.env.max_steps
-        self._episode = -1
+        env.max_steps = options.max_steps or env.max_steps
+        self.env, self._episode = env, -1
 
     def reset(self, seed: int) -> tuple[Observation, Outcome]:
         obs, _ = self.env.reset(seed=seed)
