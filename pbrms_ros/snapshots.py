@@ -61,23 +61,23 @@ class Stateful:
             name: adapter.dump_python(getattr(self, name), mode="json")
             if adapter
             else getattr(self, name)._state()
-            for name, adapter in _adapters(type(self)).items()
+            for name, adapter in self._adapters().items()
         }
 
     def _adopt(self, state: dict[str, Any]) -> None:
-        for name, adapter in _adapters(type(self)).items():
+        for name, adapter in self._adapters().items():
             if adapter:
                 setattr(self, name, adapter.validate_python(state[name]))
             else:
                 getattr(self, name)._adopt(state[name])
         self._restored()
 
-
-@cache
-def _adapters(owner: type) -> dict[str, TypeAdapter[Any] | None]:
-    hints = get_type_hints(owner, include_extras=True)
-    return {
-        name: None if Stateful in getattr(hint, "__mro__", ()) else TypeAdapter(hint)
-        for name, hint in hints.items()
-        if get_origin(hint) is not ClassVar
-    }
+    @classmethod
+    @cache
+    def _adapters(cls) -> dict[str, TypeAdapter[Any] | None]:
+        hints = get_type_hints(cls, include_extras=True)
+        return {
+            name: None if Stateful in getattr(hint, "__mro__", ()) else TypeAdapter(hint)
+            for name, hint in hints.items()
+            if get_origin(hint) is not ClassVar
+        }

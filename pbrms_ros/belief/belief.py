@@ -81,7 +81,7 @@ class Belief(Stateful):
         plain = [tile.code for tile in self.vocabulary.tiles.values() if not tile.cost]
         plain = [code for code in plain if code not in (*self._things, UNKNOWN, self._hazard)]
         in_view = {(row, column) for row, column in self.windows[0][:, :2].tolist()}
-        cells = map(grid.cell, np.flatnonzero(np.isin(grid.tiles, plain)))
+        cells = map(grid.cell, np.flatnonzero(np.isin(grid.tiles, plain)).tolist())
         changes = grid.forget([cell for cell in cells if cell not in in_view])
         self._follow(changes)
         return changes[:, :4].copy()

@@ -210,7 +210,7 @@ def _confine(chances: Floats2, tiles: Bytes2, floor: Bytes2, top: int, left: int
 @kernel
 def _likeliest(chances: Floats2, floor: Bytes2, top: int, left: int) -> tuple[int, int]:
     """Of the cells that a known path can lead to: floor, and those beside it."""
-    best, place = 0.0, (RADIUS, RADIUS)
+    best, place = np.float32(0), (RADIUS, RADIUS)
     for (i, j), chance in np.ndenumerate(chances):
         if chance > best:
             for down, right in HEADINGS:

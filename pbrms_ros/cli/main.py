@@ -1,6 +1,7 @@
 """The table of commands, and the one place where a user's error is printed."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -27,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for name, command in {
+COMMANDS: dict[str, Callable[..., None]] = {
     "run": play.run,
     "eval": play.evaluate,
     "train": train.train,
@@ -43,7 +44,8 @@ for name, command in {
     "check": check.check,
     "draw": draw.draw,
     "schemas": check.schemas,
-}.items():
+}
+for name, command in COMMANDS.items():
     app.command(name)(spread_models(command))
 _ROS_ARGUMENTS = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=_ROS_ARGUMENTS)(bringup.node)

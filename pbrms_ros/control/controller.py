@@ -93,7 +93,7 @@ class Controller(Stateful):
 
     @property
     def state(self) -> State | None:
-        return self.choice and self._states[self.choice.rank]
+        return self._states[self.choice.rank] if self.choice else None
 
     def step(self, seen: Observation) -> Context:
         if self.episode not in (None, seen.episode):

@@ -19,7 +19,7 @@ class Flood:
     """
 
     def __init__(self) -> None:
-        self.distances = np.empty((0, 0), np.int32)
+        self.distances: NDArray[np.int32] = np.empty((0, 0), np.int32)
         self._order = self._queue = np.empty(0, np.int32)
         self._count = 0
         self.limit = -1
