@@ -80,7 +80,10 @@ def test_an_experiment_keeps_its_runs_and_refuses_other_settings(tmp_path, monke
 def test_a_sweep_outlives_a_worker_and_repeats_nothing(tmp_path, monkeypatch):
     pytest.importorskip("ray")
     monkeypatch.setenv("RAY_worker_niceness", "0")  # At Ray's 15, they starve on a busy machine.
-    file, out = write_curriculum(tmp_path, stages=[{"steps": 2400, "evaluate_every": 400}]), tmp_path / "sweep"
+    file, out = (
+        write_curriculum(tmp_path, stages=[{"steps": 2400, "evaluate_every": 400}]),
+        tmp_path / "sweep",
+    )
     command = "sweep", "--out", out, "--curriculum", file, "--workers", 2, "--json"
     command += "--episodes", 1, "--max-steps", 30, "--seeds", 2
     sweep, runs = spawn(*command), out / "default" / "rooms-3"
