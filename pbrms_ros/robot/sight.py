@@ -29,7 +29,9 @@ PERSON_RADIUS = 0.35
 # longer look that follows a skill can.
 SURE, SUREST = 0.99, 0.999
 _PRIOR = 0.003  # That a given cell holds a given thing.
-_LIKELY = 0.9
+# A thing is listed above the one chance, and bare ground below the other. That one is small since
+# nobody comes back to a wall: a door taken for one loses the room behind it.
+_LIKELY, _UNLIKELY = 0.9, 0.001
 
 Label = tuple[int, int]  # A tile code and an id.
 
@@ -105,7 +107,7 @@ class Sight:
                 self._likeliest(cell, recent, moving=True),
             )
             votes = [look.blocked[cell] for look in looks if cell in look.blocked]
-            if chance < 1 - _LIKELY and len(votes) >= needed:
+            if chance < _UNLIKELY and len(votes) >= needed:
                 blocked = 2 * sum(votes) > len(votes) and cell != position
                 agreeing = sum(look.blocked.get(cell) == blocked for look in fresh)
                 agreeing = len(fresh) if cell == position else agreeing

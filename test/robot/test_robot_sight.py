@@ -123,6 +123,13 @@ def test_one_false_or_missed_detection_changes_no_belief(rescue, noise):
     assert not watch.belief.instances.inventory
 
 
+def test_a_door_that_was_glimpsed_once_is_not_called_a_wall(rescue):
+    watch = Watch(rescue, **NOISY)
+    watch.sight.look(WALLED, Pose(), [Detection(1.6 + 0j, DOOR, 1)])
+    cells = watch.look(WALLED, times=3)
+    assert (cells.get((0, 2)), cells[1, 2]) == (None, WALL)
+
+
 def test_a_key_that_is_picked_up_is_held_after_one_long_look(rescue):
     watch = Watch(rescue, **NOISY)
     for _ in range(3):
