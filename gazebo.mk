@@ -1,4 +1,4 @@
-# Gazebo is not on PyPI, so it gets an environment of its own from conda-forge (about 4 GB).
+# Gazebo is not on PyPI, so it gets an environment of its own from conda-forge (about 5 GB).
 GAZEBO ?= .venv-gazebo
 CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 # With an older sqlite the physics plug-in fails to load, and the robot never moves.
