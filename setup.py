@@ -49,7 +49,7 @@ setup(
     extras_require={
         "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces"],
         "minigrid": ["minigrid>=3"],
-        "sweep": ["ray>=2.30"],
+        "sweep": ["ray>=2.61"],
         "baselines": ["sb3-contrib>=2.4"],
         "test": ["hypothesis", "import-linter>=2.18", "jsonschema", "mypy", "pytest", "ruff"],
     },

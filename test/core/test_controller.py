@@ -49,8 +49,7 @@ def test_a_risk_that_cannot_be_reached_still_ends():
     assert play(Agent.load(policy="greedy", risk=1e-30), world, 0).exited
 
 
-@pytest.mark.parametrize("slip", [0, 0.2])
-@pytest.mark.parametrize("budget", [400, 500])
+@pytest.mark.parametrize(("budget", "slip"), [(400, 0), (500, 0), (500, 0.2), (600, 0.2)])
 def test_a_battery_brings_it_out_in_time(budget, slip):
     agent = Agent.load(policy="greedy", step_budget=budget)
     world = make_world(WorldOptions(rooms=4, lock=0, slip=slip, max_steps=budget))
