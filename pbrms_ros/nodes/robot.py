@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped, TwistStamped
+from rclpy.duration import Duration
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
@@ -21,6 +22,7 @@ from pbrms_ros.robot.pilot import Pilot
 from pbrms_ros.robot.pose import Pose, Twist
 
 CONTROL = 0.05  # Seconds between commands, when no scan brings one sooner.
+DELIVERY = Duration(seconds=1)
 
 
 class RobotNode(WorldHost[RobotParameters]):
@@ -57,7 +59,10 @@ class RobotNode(WorldHost[RobotParameters]):
     def cleanup(self) -> None:
         for client in self._skills.values():
             self.destroy_client(client)
+        # The stop was sent a moment ago, and would be lost with its publisher.
+        self._goals.wait_for_all_acked(DELIVERY)
         if self.settings.drive == "cmd_vel":
+            self._commands.wait_for_all_acked(DELIVERY)
             self.destroy_publisher(self._commands)
 
     def begin(self, seed: int) -> None:
