@@ -5,11 +5,11 @@ import io
 import json
 import zlib
 from functools import cache
-from typing import Annotated, Any, ClassVar, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, TypeVar, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import GetPydanticSchema, TypeAdapter
+from pydantic import GetPydanticSchema, PlainSerializer, TypeAdapter
 from pydantic_core import core_schema
 
 from pbrms_ros.errors import InputError
@@ -35,6 +35,10 @@ Array = Annotated[
         )
     ),
 ]
+
+_Item = TypeVar("_Item")
+# Sorted, so that equal states save equal bytes.
+Members = Annotated[set[_Item], PlainSerializer(lambda items: sorted(items))]
 
 
 class Stateful:

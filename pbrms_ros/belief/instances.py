@@ -17,7 +17,7 @@ from pbrms_ros.machines.facts import TIMERS
 from pbrms_ros.machines.machine import Machine
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import NO_ID, Cell
-from pbrms_ros.snapshots import Stateful
+from pbrms_ros.snapshots import Members, Stateful
 from pbrms_ros.specs.guards import Fact, Reader
 
 
@@ -32,7 +32,7 @@ class Instance:
     entered: int
     visible: bool = True
     things: dict[str, Cell] = field(default_factory=dict)  # Where each of its tiles is.
-    gone: set[str] = field(default_factory=set)
+    gone: Members[str] = field(default_factory=set)
     offers: dict[str, Cell] = field(default_factory=dict)  # The target of each valid state.
 
 

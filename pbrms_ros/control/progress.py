@@ -1,14 +1,14 @@
 """Notices when the agent gets nowhere."""
 
 from pbrms_ros.messages import Cell
-from pbrms_ros.snapshots import Stateful
+from pbrms_ros.snapshots import Members, Stateful
 
 PATIENCE = 12  # Steps on cells that were already walked since the last progress.
 ATTEMPTS = 5  # Stalls on the way to one target, before it is given up.
 
 
 class Progress(Stateful):
-    walked: set[tuple[Cell, Cell]]  # With the target, since turning back for another is no loop.
+    walked: Members[tuple[Cell, Cell]]  # With the target: turning back for another is no loop.
     idle: int
     stalled: bool
     stalls: int
