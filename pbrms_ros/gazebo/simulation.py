@@ -68,9 +68,11 @@ class Simulation:
 
     def close(self) -> None:
         if self._server:
+            # In the other order, the server's rendering thread can be left to free a callback.
+            # That needs the GIL, which is held here while the server waits for that thread.
+            self._keeping_signals(lambda: setattr(self, "_server", None))
             for topic in _TOPICS:
                 self._node.unsubscribe(topic)
-            self._keeping_signals(lambda: setattr(self, "_server", None))
 
     def step(self, twist: Twist) -> tuple[Scan, Odometry]:
         """Drives for one period. Returns the true scan and pose at its end."""
