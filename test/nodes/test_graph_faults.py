@@ -95,6 +95,7 @@ def test_a_silent_world_gets_no_commands_and_raises_an_error(graph):
     world = graph.spawn("world", step_rate=20)
     graph.reach(5)
     graph.says("policy", "running")
+    graph.until(lambda: graph.heard["action"] and graph.heard["heartbeat"])
     world.send_signal(signal.SIGSTOP)
     alarm = graph.says("policy", "the world is silent")
     assert alarm.level == ERROR
@@ -119,7 +120,9 @@ def test_bad_messages_are_dropped_and_counted(graph, rescue):
     nodes.append(graph.spawn("world", wait_for="probe", step_rate=30, keep_alive=True))
     graph.reach(20)
     assert graph.call("world/pause").success
-    graph.says("policy", "paused")
+    for name in NODES:  # The probe discovers each node in its own time.
+        graph.says(name, "paused")
+    graph.until(lambda: all(len(graph.heard[topic.name]) > 20 for topic in LOOP))
     codec, header = Codec(rescue), Header()
     last = {topic.name: graph.heard[topic.name][-1] for topic in LOOP}
     seen, context = from_observation(last["observation"])[0], codec.from_context(last["context"])
