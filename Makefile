@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+JOBS ?= 2
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 FIRE := $(VENV)/rescue-gridworld-2
@@ -10,8 +11,8 @@ run: $(VENV)/for-running
 	$(BIN)/pbrms bringup $(ARGS)
 
 test: lint $(FIRE)
-	$(BIN)/python -m pytest
-	PYTHONPATH="$(abspath $(FIRE))$${PYTHONPATH:+:$$PYTHONPATH}" $(BIN)/python -m pytest test/worlds -m release
+	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadfile
+	PYTHONPATH="$(abspath $(FIRE))$${PYTHONPATH:+:$$PYTHONPATH}" $(BIN)/python -m pytest test/worlds test/manual -m release
 
 lint: $(VENV)/for-testing
 	$(BIN)/ruff check .
@@ -29,7 +30,7 @@ $(VENV)/for-running: setup.py constraints.txt
 	touch $@
 
 $(VENV)/for-testing: $(VENV)/for-running
-	$(INSTALL) ".[test,minigrid,sweep,baselines]"
+	$(INSTALL) ".[test]"
 	touch $@
 
 # The two releases share an import name, so the second one gets a folder of its own.

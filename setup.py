@@ -2,6 +2,9 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+MINIGRID, BASELINES = "minigrid>=3", "sb3-contrib>=2.4"
+RAY = "ray>=2.61"  # It has no build for Python 3.10.
+
 
 def shared(*folders: str) -> list[tuple[str, list[str]]]:
     files = [path for folder in folders for path in sorted(Path(folder).rglob("*.*"))]
@@ -42,16 +45,20 @@ setup(
         "safetensors>=0.4",
         "scipy>=1.11",
         "stable-baselines3>=2.4",
-        "tensorboard>=2.16",
+        "tensorboard>=2.17",
         "torch>=2.4",
-        "typer>=0.16",
+        "typer>=0.19",
     ],
     extras_require={
         "ros": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces"],
-        "minigrid": ["minigrid>=3"],
-        "sweep": ["ray>=2.61"],
-        "baselines": ["sb3-contrib>=2.4"],
-        "test": ["hypothesis", "import-linter>=2.18", "jsonschema", "mypy", "pytest", "ruff"],
+        "minigrid": [MINIGRID],
+        "sweep": [RAY],
+        "baselines": [BASELINES],
+        "test": [
+            *(MINIGRID, BASELINES, f"{RAY}; python_version >= '3.11'"),
+            *("build", "hypothesis", "jsonschema", "pytest", "pytest-xdist"),
+            *("import-linter>=2.15", "mypy", "ruff"),
+        ],
     },
     entry_points={
         "console_scripts": ["pbrms = pbrms_ros.cli.main:main"],

@@ -1,5 +1,8 @@
 import os
 import signal
+import site
+import tempfile
+from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +21,29 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+_turns = count(os.getpid())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch(tmp_path_factory):
+    """Takes what ROS, Ray and Gazebo would leave in the home and temporary folders."""
+    tmp_path_factory.getbasetemp()  # It stays where it is, to be looked at after a failure.
+    # Ray's sockets need a short path.
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONUSERBASE", site.getuserbase())
+        for name in ("HOME", "TMPDIR"):
+            patch.setenv(name, folder)
+        patch.setattr(tempfile, "tempdir", folder)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def ros_domain(monkeypatch):
+    """A fresh domain from 1 to 60, which no other worker of this run ever uses."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    own = range(1 + worker, 61, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(own[next(_turns) % len(own)]))
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,6 @@ from pbrms_ros.nodes.parameters import for_graph
 
 @pytest.fixture
 def graph(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(80 + os.getpid() % 10))
     monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
     monkeypatch.delenv("GZ_PARTITION", raising=False)
     made = Graph(f"/gazebo{os.getpid()}", tmp_path)
