@@ -1,7 +1,9 @@
 """Compiles a function for its annotated types on import, so that no episode ever waits for it."""
 
 import inspect
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Annotated, Any, TypeVar, cast
 
 import numba
@@ -11,8 +13,11 @@ from numpy.typing import NDArray
 Bytes = Annotated[NDArray[np.uint8], numba.uint8[::1]]
 Ints = Annotated[NDArray[np.int32], numba.int32[::1]]
 Floats = Annotated[NDArray[np.float32], numba.float32[::1]]
+Flags = Annotated[NDArray[np.bool_], numba.boolean[::1]]
+Flags2 = Annotated[NDArray[np.bool_], numba.boolean[:, ::1]]
 Bytes2 = Annotated[NDArray[np.uint8], numba.uint8[:, ::1]]
 Ints2 = Annotated[NDArray[np.int32], numba.int32[:, ::1]]
+FixedInts2 = Annotated[NDArray[np.int32], numba.int32[:, ::1].copy(readonly=True)]
 Floats2 = Annotated[NDArray[np.float32], numba.float32[:, ::1]]
 
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
@@ -23,4 +28,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     hints = [each.annotation for each in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS[h] if isinstance(h, type) else h.__metadata__[0] for h in hints)
-    return cast(Function, numba.njit([signature], cache=True)(function))
+    try:
+        compiled = numba.njit([signature], cache=True)(function)
+    except RuntimeError:  # Neither the installation nor the user's cache folder can be written.
+        _warn_of_no_cache()
+        compiled = numba.njit([signature])(function)
+    return cast(Function, compiled)
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    advice = "name a writable folder in NUMBA_CACHE_DIR to keep them"
+    print(f"pbrms: compiling the kernels, as at every start; {advice}", file=sys.stderr)

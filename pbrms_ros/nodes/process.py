@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 NODES = ("world", "controller", "surface", "policy", "recorder", "trainer", "robot", "gazebo")
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+# A whole graph in one process logs to its terminal, and so needs no writable home.
+_NO_LOG_FILE = ("--ros-args", "--disable-external-lib-logs")
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -49,7 +51,7 @@ def node_class(name: str) -> Callable[..., "ManagedNode[Any]"]:
 
 
 @contextmanager
-def ros(arguments: Sequence[str] = ()) -> Iterator[None]:
+def ros(arguments: Sequence[str] = _NO_LOG_FILE) -> Iterator[None]:
     with needs_extra("ros"):
         import rclpy
         from rclpy.signals import SignalHandlerOptions
