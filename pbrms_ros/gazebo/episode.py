@@ -69,7 +69,7 @@ class GazeboEpisode:
         picture, data = Image.fromarray(self._photograph), io.BytesIO()
         ImageDraw.Draw(picture).line([(it.real, it.imag) for it in pixels.tolist()], "#e6007e")
         picture.save(data, "PNG", optimize=True)
-        write_atomically(self._file, data.getvalue())
+        write_atomically(self._file.expanduser(), data.getvalue())
 
     def _clocks(self) -> tuple[float, float, float]:
         return self.simulation.now, time.monotonic(), time.process_time()

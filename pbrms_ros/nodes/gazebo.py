@@ -53,6 +53,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
     def configure(self) -> None:
         settings = self.settings
         settings.check()
+        if not settings.own_bridge and settings.episodes != 1:
+            raise InputError("episodes: ros_gz_bridge's clock would start again with each level")
         self.building = Building(settings.world_options(), settings.people_speed)
         self.simulation = Simulation()
         self.episode: GazeboEpisode | None = None
@@ -145,6 +147,6 @@ class GazeboNode(ManagedNode[GazeboParameters]):
 
     def _judge(self) -> None:
         if self._turn and self.building.outcome is not self._judged:
-            self._judged, header = self.building.outcome, wire.to_header(self.simulation.now)
+            self._judged, stamp = self.building.outcome, round(self.simulation.now * 1e9)
             verdict = wire.Verdict(**asdict(self._judged), step_limit=self.building.step_limit)
-            self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, header))
+            self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, stamp))

@@ -20,8 +20,10 @@ from pbrms_ros.nodes.parameters import RobotParameters
 from pbrms_ros.nodes.world_host import WorldHost
 from pbrms_ros.robot.pilot import Pilot
 from pbrms_ros.robot.pose import Pose, Twist
+from pbrms_ros.robot.senses import Senses
 
 CONTROL = 0.05  # Seconds between commands, when no scan brings one sooner.
+LAST_STOPS = 5
 DELIVERY = Duration(seconds=1)
 
 
@@ -31,12 +33,16 @@ class RobotNode(WorldHost[RobotParameters]):
         self._starts = self.create_publisher(*wire.START)
         self._goals = self.create_publisher(*wire.GOAL)
         self.listen(wire.ODOMETRY, self._on_odometry)
-        self.listen(wire.LOCATION, self._on_location)
+        # AMCL latches its pose and is silent until the robot moves. Others do not latch.
+        for qos in (topics.LATCHED, topics.PROMPT):
+            self.listen(wire.LOCATION, self._on_location, qos, always=True)
         self.listen(wire.DETECTIONS, self._on_detections)
         self.listen(wire.SCAN, self._on_scan)
         self.listen(wire.VERDICT, self._on_verdict, topics.LATCHED, always=True)
         self.listen(topics.TARGET, self._on_target, topics.RELIABLE)
         self._controlled = 0.0
+        self._location: tuple[float, Pose] | None = None
+        self._odometry_frame = self._location_frame = ""
         self.every(CONTROL, self._watch)
 
     def configure(self) -> None:
@@ -45,6 +51,7 @@ class RobotNode(WorldHost[RobotParameters]):
         self.vocabulary = load_mission(settings.mission or "rescue").vocabulary
         self.actions = {action.code for action in self.vocabulary.actions.values()}
         self.pilot = Pilot(settings, self.vocabulary)
+        self._locate()
         self._skills = {
             name: self.create_client(Trigger, wire.skill_service(name))
             for name, action in self.vocabulary.actions.items()
@@ -59,9 +66,12 @@ class RobotNode(WorldHost[RobotParameters]):
     def cleanup(self) -> None:
         for client in self._skills.values():
             self.destroy_client(client)
-        # The stop was sent a moment ago, and would be lost with its publisher.
+        # A stop can be lost with its publisher, and a best-effort base acknowledges nothing.
         self._goals.wait_for_all_acked(DELIVERY)
         if self.settings.drive == "cmd_vel":
+            for _ in range(LAST_STOPS if self._started else 0):
+                self.halt()
+                time.sleep(CONTROL)
             self._commands.wait_for_all_acked(DELIVERY)
             self.destroy_publisher(self._commands)
 
@@ -70,9 +80,9 @@ class RobotNode(WorldHost[RobotParameters]):
         self._forget_call()
         self._verdict: wire.Verdict | None = None
         self._target = None
-        since = math.inf if self.settings.judged else -math.inf
-        self.pilot = Pilot(self.settings, self.vocabulary, since)
-        self._starts.publish(to_values(self._due, wire.Start(seed), self.header()))
+        senses = Senses(self.settings, math.inf) if self.settings.judged else self.pilot.senses
+        self.pilot = Pilot(self.settings, self.vocabulary, senses)
+        self._starts.publish(to_values(self._due, wire.Start(seed), self.stamp()))
 
     def perform(self, action: int) -> None:
         self.pilot.perform(self._now(), action)
@@ -136,7 +146,10 @@ class RobotNode(WorldHost[RobotParameters]):
             goal = self.pilot.goal_for(self._target)
         if (goal and goal.at) != (self._goal and self._goal.at):
             self._goal, pose = goal, goal or self.pilot.pose
-            self._goals.publish(PoseStamped(header=self.header(), pose=wire.to_pose(pose)))
+            located = self.settings.localiser_timeout
+            frame = self._location_frame if located else self._odometry_frame
+            header = wire.to_header(self._now(), frame)
+            self._goals.publish(PoseStamped(header=header, pose=wire.to_pose(pose)))
 
     def _start_skill(self, name: str) -> None:
         client = self._skills[name]
@@ -163,11 +176,17 @@ class RobotNode(WorldHost[RobotParameters]):
 
     def _on_odometry(self, message: Any) -> None:
         self.pilot.senses.take_odometry(self._now(), wire.from_odometry(message))
+        self._odometry_frame = message.header.frame_id
 
     def _on_location(self, message: Any) -> None:
-        if self.settings.localiser_timeout:
-            stamp, pose = wire.seconds(message.header.stamp), wire.from_pose(message.pose.pose)
-            self.pilot.senses.take_location(self._now(), stamp, pose)
+        self._location = wire.seconds(message.header.stamp), wire.from_pose(message.pose.pose)
+        self._location_frame = message.header.frame_id
+        if self.configured:
+            self._locate()
+
+    def _locate(self) -> None:
+        if self._location:
+            self.pilot.senses.take_location(self._now(), *self._location)
 
     def _on_detections(self, cloud: Any) -> None:
         """A detector may know more labels than the mission does."""

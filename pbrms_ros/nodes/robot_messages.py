@@ -12,7 +12,7 @@ from nav_msgs import msg as nav
 from sensor_msgs.msg import JointState, LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 
-from pbrms_ros.messages import Outcome
+from pbrms_ros.messages import NO_ID, Outcome
 from pbrms_ros.nodes.conversions import Malformed
 from pbrms_ros.nodes.topics import LATCHED, RELIABLE, Topic
 from pbrms_ros.robot.pose import Odometry, Pose, Twist, yaw_of
@@ -22,6 +22,7 @@ from pbrms_ros.robot.sight import Detection
 BASE_FRAME = "base_link"
 MAX_DETECTIONS = 1000
 MAX_NUMBER = 2**31
+MAX_SWEEP_SECONDS = 1.0
 
 SCAN = Topic(LaserScan, "scan", RELIABLE)
 ODOMETRY = Topic(nav.Odometry, "odom", RELIABLE)
@@ -103,6 +104,7 @@ def to_scan(scan: Scan) -> LaserScan:
         angle_min=scan.angle_min,
         angle_max=scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1),
         angle_increment=scan.angle_increment,
+        time_increment=scan.time_increment,
         range_min=scan.range_min,
         range_max=scan.range_max,
         ranges=array.array("f", scan.ranges.astype(np.float32).tobytes()),
@@ -114,8 +116,11 @@ def from_scan(message: LaserScan) -> Scan:
     _check_numbers(first, step, message.range_min)
     if not 1e-6 < abs(step) < 1 or not 0 <= message.range_min < message.range_max:
         raise Malformed("an impossible angle_increment, range_min or range_max")
+    ranges = np.frombuffer(message.ranges, np.float32)
+    if not abs(message.time_increment) * len(ranges) <= MAX_SWEEP_SECONDS:
+        raise Malformed(f"by its time_increment, one sweep takes over {MAX_SWEEP_SECONDS:g} s")
     limits = first, step, message.range_min, message.range_max
-    return Scan(seconds(message.header.stamp), *limits, np.frombuffer(message.ranges, np.float32))
+    return Scan(seconds(message.header.stamp), *limits, ranges, message.time_increment)
 
 
 def to_detections(time: float, detections: list[Detection]) -> PointCloud2:
@@ -142,6 +147,11 @@ def from_detections(cloud: PointCloud2) -> list[Detection]:
         return []
     if count > MAX_DETECTIONS:
         raise Malformed(f"more than the limit of {MAX_DETECTIONS} points")
+    size = cloud.width * cloud.point_step
+    # Many writers leave row_step unset in a cloud of one row.
+    row_step = cloud.row_step if cloud.height > 1 else size
+    if row_step < size or len(cloud.data) < row_step * cloud.height:
+        raise Malformed("less data than its width, height and steps call for")
     fields, order = {it.name: it for it in cloud.fields}, ">" if cloud.is_bigendian else "<"
     try:
         wanted = [fields[name] for name in ("x", "y", "tile", "id")]
@@ -151,12 +161,15 @@ def from_detections(cloud: PointCloud2) -> list[Detection]:
             "offsets": [it.offset for it in wanted],
             "itemsize": cloud.point_step,
         }
-        points = np.frombuffer(cloud.data, np.dtype(layout), count).tolist()
+        shape, steps = (cloud.height, cloud.width), (row_step, cloud.point_step)
+        points = np.ndarray(shape, np.dtype(layout), cloud.data, strides=steps).ravel().tolist()
     except (KeyError, ValueError):
         raise Malformed("its points need the fields x, y, tile and id") from None
+    if not cloud.is_dense:
+        points = [point for point in points if all(map(math.isfinite, point))]
     _check_numbers(*(number for point in points for number in point))
     return [
-        Detection(complex(x, y), int(tile), max(int(label), -1)) for x, y, tile, label in points
+        Detection(complex(x, y), int(tile), max(int(label), NO_ID)) for x, y, tile, label in points
     ]
 
 

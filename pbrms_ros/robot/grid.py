@@ -1,6 +1,6 @@
 """Frame.point and Frame.cell for many points at once. A place on the grid is row + i column."""
 
-from pbrms_ros.messages import Cell, Frame
+from pbrms_ros.messages import HEADINGS, Cell, Frame
 from pbrms_ros.robot.pose import Points, Pose
 
 
@@ -18,6 +18,10 @@ def centre(frame: Frame, cell: Cell) -> complex:
 
 def cell_of(frame: Frame, point: complex) -> Cell:
     return frame.cell(point.real, point.imag)
+
+
+def beside(cell: Cell) -> list[Cell]:
+    return [(cell[0] + down, cell[1] + right) for down, right in HEADINGS]
 
 
 def _origin(frame: Frame) -> Pose:

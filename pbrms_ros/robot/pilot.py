@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Cell, Observation, Outcome
+from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Observation, Outcome
 from pbrms_ros.robot.driver import HOLD, Driver
-from pbrms_ros.robot.grid import cell_of, centre
+from pbrms_ros.robot.grid import beside, cell_of, centre
 from pbrms_ros.robot.pose import Pose, Twist
 from pbrms_ros.robot.scan import Sweep
 from pbrms_ros.robot.senses import Senses
 from pbrms_ros.robot.settings import RobotSettings
-from pbrms_ros.robot.sight import CLEARANCE, SUREST, Sight
+from pbrms_ros.robot.sight import CLEARANCE, SUREST, Listing, Sight, observation
 from pbrms_ros.specs.vocabulary import Vocabulary
 
 SHUNNED = 30.0  # Seconds for which a cell that could not be entered is shown as a wall.
@@ -37,7 +37,7 @@ class Pilot:
     observation with `perform`. All times are seconds of one clock."""
 
     def __init__(
-        self, settings: RobotSettings, vocabulary: Vocabulary, since: float = -math.inf
+        self, settings: RobotSettings, vocabulary: Vocabulary, senses: Senses | None = None
     ) -> None:
         if settings.cell_size < settings.robot_radius + 2 * CLEARANCE:
             raise InputError(
@@ -45,7 +45,7 @@ class Pilot:
                 f"{settings.robot_radius:g} m; it takes {settings.robot_radius + 2 * CLEARANCE:g} m"
             )
         self.settings, self.vocabulary, self.frame = settings, vocabulary, settings.frame
-        self.senses, self.sight = Senses(settings, since), Sight(settings, vocabulary)
+        self.senses, self.sight = senses or Senses(settings), Sight(settings, vocabulary)
         self.driver = Driver(settings)
         self.outcome = Outcome()  # As far as the robot itself can tell.
         self.trouble = ""  # Why it stands still, if it should not.
@@ -58,6 +58,7 @@ class Pilot:
         # Farther than this from its cell, the robot has been carried off or relocalised.
         self._leash = 2.5 * settings.cell_size
         self._shunned: dict[Cell, float] = {}
+        self._met = False  # The last skill succeeded on a person.
 
     @property
     def acting(self) -> bool:
@@ -82,8 +83,8 @@ class Pilot:
 
     def skill_ended(self, now: float, succeeded: bool) -> None:
         if self.acting and self.cell:
-            met = succeeded and self._tiles.get(self.cell) in self.sight.movers
-            self.outcome = Outcome(rescued=self.outcome.rescued + met)
+            self._met = succeeded and self._tiles.get(self.cell) in self.sight.movers
+            self.outcome = Outcome(rescued=self.outcome.rescued + self._met)
             self._state, self._looks_from = "looking", math.nextafter(now, math.inf)
             self.sight.look_afresh()
 
@@ -115,10 +116,10 @@ class Pilot:
 
     def goal_for(self, target: complex) -> Pose:
         """Where Nav2 should drive: to the target, or beside it if the robot cannot stand on it."""
-        (row, column), robot = cell_of(self.frame, target), self.pose.at
-        beside = [(row + down, column + right) for down, right in HEADINGS]
-        places = [centre(self.frame, c) for c in beside if c in self._tiles and not self._blocks(c)]
-        if self._blocks((row, column)) and places:
+        cell, robot = cell_of(self.frame, target), self.pose.at
+        free = [near for near in beside(cell) if near in self._tiles and not self._blocks(near)]
+        places = [centre(self.frame, near) for near in free]
+        if self._blocks(cell) and places:
             goal = min(places, key=lambda place: abs(place - robot))
             return Pose(goal, float(np.angle(target - goal)))
         return Pose(target, float(np.angle(target - robot)))
@@ -164,14 +165,22 @@ class Pilot:
 
     def _observe(self, now: float) -> Observation:
         assert self.cell is not None
-        cells, confidence = self.sight.report(self.cell)
+        sight, listed = self.sight, self.sight.report(self.cell)
+        self._tiles |= {cell: it.tile for cell, it in listed.items()}
+        if self._met:
+            # The skill has confirmed that they follow. Left to noisy looks, the belief would
+            # allow that they stepped aside, and take them for lost.
+            for cell in (self.cell, *beside(self.cell)):
+                tile = self._tiles.get(cell)
+                if tile == sight.floor or (tile in sight.movers and cell not in listed):
+                    listed[cell] = Listing(sight.floor, NO_ID, 1.0)
+            self._met = False
         self._shunned = {cell: until for cell, until in self._shunned.items() if until > now}
-        for index, (row, column, tile, _) in enumerate(cells.tolist()):
-            if tile == self.sight.floor and self.cell != (row, column) in self._shunned:
-                cells[index, 2:], confidence[index] = (self.sight.wall, NO_ID), SUREST
-        self._tiles |= {(row, column): tile for row, column, tile, _ in cells.tolist()}
+        for cell in self._shunned.keys() & listed.keys() - {self.cell}:
+            if listed[cell].tile == sight.floor:
+                listed[cell], self._tiles[cell] = Listing(sight.wall, NO_ID, SUREST), sight.wall
         self.outcome = Outcome(terminated=self._ends(self.cell), rescued=self.outcome.rescued)
-        return Observation(0, 0, self.cell, None, cells, confidence, frame=self.frame)
+        return observation(self.cell, listed, self.frame)
 
     def _blocks(self, cell: Cell) -> bool:
         code = self._tiles.get(cell, UNKNOWN)

@@ -11,6 +11,7 @@ Points = NDArray[np.complex128]  # x + iy, in metres, so that a rotation is a pr
 
 _DRIFT = 0.3  # The error of dead reckoning per second, as a share of the pose's jitter.
 _JUMP = 5.0  # Deviations. A pose farther off than this is a relocalisation, and is taken whole.
+_HINDSIGHT = 0.5  # Seconds. The oldest twist that is kept says nothing of earlier times.
 
 
 class Pose(NamedTuple):
@@ -68,6 +69,7 @@ class PoseTrack:
         self._variance = math.inf  # Of the estimate, in units of the jitter's.
         self._history: deque[Odometry] = deque(maxlen=200)
         self._correction = Pose()
+        self._early: tuple[float, Pose] | None = None  # A localiser's pose that awaits odometry.
 
     def add(self, odometry: Odometry) -> None:
         stamp, pose, twist = odometry
@@ -88,10 +90,14 @@ class PoseTrack:
         else:
             self._variance = 1.0
         self._history.append(Odometry(stamp, pose, twist))
+        if self._early:
+            self.correct(*self._early)
 
     def correct(self, stamp: float, located: Pose) -> None:
-        """Takes a localiser's pose. It needs odometry first."""
-        self._correction = located.then(self._reckon(stamp).inverse())
+        """Takes a localiser's pose."""
+        self._early = None if self._history else (stamp, located)
+        if self._history:
+            self._correction = located.then(self._reckon(stamp).inverse())
 
     def at(self, stamp: float) -> Pose:
         return self._correction.then(self._reckon(stamp))
@@ -102,4 +108,4 @@ class PoseTrack:
             if earlier.stamp < stamp:
                 break
             nearest = earlier
-        return nearest.pose.after(nearest.twist, stamp - nearest.stamp)
+        return nearest.pose.after(nearest.twist, max(stamp - nearest.stamp, -_HINDSIGHT))

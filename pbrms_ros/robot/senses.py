@@ -29,7 +29,8 @@ class Senses:
         self._heard: dict[str, float] = {}
 
     def take_scan(self, now: float, scan: Scan) -> None:
-        if not np.isnan(scan.distances()).all() and self._hear("scan", now, scan.stamp):
+        newest = max(scan.stamp, scan.last_stamp)
+        if not np.isnan(scan.distances()).all() and self._hear("scan", now, newest):
             self._scan = scan
 
     def take_odometry(self, now: float, odometry: Odometry) -> None:
@@ -37,7 +38,7 @@ class Senses:
             self.track.add(odometry)
 
     def take_location(self, now: float, stamp: float, pose: Pose) -> None:
-        if "odom" in self._heard and self._hear("localised_pose", now, stamp):
+        if "localised_pose" in self._timeouts and self._hear("localised_pose", now, stamp):
             self.track.correct(stamp, pose)
 
     def take_detections(self, now: float, stamp: float, detections: Sequence[Detection]) -> None:
@@ -52,7 +53,8 @@ class Senses:
         ]
 
     def sweep(self) -> Sweep:
-        return Sweep(self._scan, self.track.at(self._scan.stamp).then(self._mount))
+        stamps = self._scan.stamp, self._scan.last_stamp
+        return Sweep(self._scan, *(self.track.at(stamp).then(self._mount) for stamp in stamps))
 
     def _hear(self, name: str, now: float, stamp: float) -> bool:
         """Refuses one from another clock, or older than the last unless time was set back."""

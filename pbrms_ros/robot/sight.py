@@ -6,17 +6,18 @@ listed cell as searched for people, and a locked door is a wall to the lidar.
 
 import math
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Cell
-from pbrms_ros.robot.grid import cell_of, to_cells, to_metres
+from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Frame, Observation
+from pbrms_ros.robot.grid import beside, cell_of, to_cells, to_metres
 from pbrms_ros.robot.pose import Points, Pose
 from pbrms_ros.robot.scan import Sweep
 from pbrms_ros.robot.settings import RobotSettings
@@ -29,11 +30,14 @@ PERSON_RADIUS = 0.35
 # longer look that follows a skill can.
 SURE, SUREST = 0.99, 0.999
 _PRIOR = 0.003  # That a given cell holds a given thing.
-# A thing is listed above the one chance, and bare ground below the other. That one is small since
-# nobody comes back to a wall: a door taken for one loses the room behind it.
-_LIKELY, _UNLIKELY = 0.9, 0.001
+# The chance above which a person is listed, and a fixed thing. A person will not wait for more
+# looks, but a made-up keycard that vanishes would count as picked up for good.
+_PERSON_LIKELY, _THING_LIKELY = 0.9, 0.999
+# Bare ground is listed below this. A door that is taken for a wall loses the room behind it.
+_UNLIKELY = 0.001
 
 Label = tuple[int, int]  # A tile code and an id.
+_NOTHING: tuple[float, Label] = 0.0, (UNKNOWN, NO_ID)
 
 
 class Detection(NamedTuple):
@@ -42,12 +46,27 @@ class Detection(NamedTuple):
     id: int = NO_ID
 
 
+class Listing(NamedTuple):
+    tile: int
+    id: int
+    confidence: float
+
+
+def observation(position: Cell, listed: Mapping[Cell, Listing], frame: Frame) -> Observation:
+    table = np.array([(*cell, *it) for cell, it in listed.items()], float).reshape(-1, 5)
+    cells, confidence = table[:, :4].astype(np.int32), table[:, 4].astype(np.float32)
+    return Observation(0, 0, position, None, cells, confidence, frame=frame)
+
+
 @dataclass(frozen=True)
 class _Look:
     """One message of the detector, with the scan that says what it could see."""
 
     blocked: dict[Cell, bool]
     found: dict[Cell, list[Label]]
+
+    def covers(self, cell: Cell) -> bool:
+        return cell in self.blocked or cell in self.found
 
 
 class Sight:
@@ -94,39 +113,39 @@ class Sight:
         self._looks.append(_Look(self._classify(places, sweep, hits), found))
         self._fresh += 1
 
-    def report(self, position: Cell) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """The cells and confidence of an Observation. A cell in doubt is left out."""
+    def report(self, position: Cell) -> dict[Cell, Listing]:
+        """What is in each cell around a position. A cell in doubt is left out."""
         looks, needed = list(self._looks), self._looks_for(SURE)
         fresh, recent = looks[-self._fresh :], looks[-needed:]
         most = SUREST if self._careful else SURE
-        rows = []
+        listed, detected = {}, {cell for look in looks for cell in look.found}
         for down, right in product(range(-self.reach, self.reach + 1), repeat=2):
             cell = position[0] + down, position[1] + right
-            chance, label = max(
-                self._likeliest(cell, looks, moving=False),
-                self._likeliest(cell, recent, moving=True),
-            )
+            chance, label = _NOTHING
+            if cell in detected:
+                chance, label = max(
+                    self._likeliest(cell, looks, moving=False),
+                    self._likeliest(cell, recent, moving=True),
+                )
             votes = [look.blocked[cell] for look in looks if cell in look.blocked]
+            likely = _PERSON_LIKELY if label[0] in self.movers else _THING_LIKELY
             if chance < _UNLIKELY and len(votes) >= needed:
                 blocked = 2 * sum(votes) > len(votes) and cell != position
                 agreeing = sum(look.blocked.get(cell) == blocked for look in fresh)
                 agreeing = len(fresh) if cell == position else agreeing
-                chance, label = (
-                    1 - self._missed**agreeing,
-                    (self.wall if blocked else self.floor, NO_ID),
-                )
-            elif chance < _LIKELY or not any(cell in k.blocked or cell in k.found for k in fresh):
+                chance = 1 - self._missed**agreeing
+                label = self.wall if blocked else self.floor, NO_ID
+            elif chance < likely or not any(look.covers(cell) for look in fresh):
                 continue
             if chance:
-                rows.append((*cell, *label, min(chance, most)))
+                listed[cell] = Listing(*label, min(chance, most))
         self._fresh, self._careful = 0, False
-        table = np.array(rows, float).reshape(-1, 5)
-        return table[:, :4].astype(np.int32), table[:, 4].astype(np.float32)
+        return listed
 
     def _classify(self, places: Points, sweep: Sweep, hits: Points) -> dict[Cell, bool]:
         """A cell is free if the robot fits at its centre, and the lidar sees that it does."""
         centres = to_metres(self.frame, places)
-        room = np.abs(centres[:, None] - hits).min(axis=1, initial=np.inf)
+        room = KDTree(_pairs(hits)).query(_pairs(centres))[0]
         cramped = room < self.settings.robot_radius + CLEARANCE
         in_view = sweep.reaches(centres)
         blocked = cramped | (np.isin(places, self._struck(sweep.lidar.at, hits)) & ~in_view)
@@ -154,7 +173,7 @@ class Sight:
             if (label[0] in self.movers) == moving
         )
         if not counts:
-            return 0.0, (UNKNOWN, NO_ID)
+            return _NOTHING
         ((label, hits),) = counts.most_common(1)
         seen = [label in look.found.get(cell, ()) for look in looks]
         if moving:
@@ -170,12 +189,16 @@ class Sight:
         return math.ceil(math.log(1 - confidence) / math.log(self._missed) - 1e-9)
 
 
+def _pairs(points: Points) -> NDArray[np.float64]:
+    return np.column_stack([points.real, points.imag])
+
+
 def _walked_on(cell: Cell, label: Label, until_last_seen: list[_Look], looks: list[_Look]) -> bool:
     """Whether someone turned up next door only after the last sighting here."""
     return any(
         all(label not in look.found.get(near, ()) for look in until_last_seen)
         and any(label in look.found.get(near, ()) for look in looks)
-        for near in ((cell[0] + down, cell[1] + right) for down, right in HEADINGS)
+        for near in beside(cell)
     )
 
 

@@ -1,11 +1,15 @@
 """The adapter drives, and stops, a kinematic robot. Level 1 has the start at (5, 7)."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from kinematic import NOISY, Kinematic
 
 from pbrms_ros.agent import Agent
+from pbrms_ros.control.controller import Controller
 from pbrms_ros.gazebo.settings import PERIOD
+from pbrms_ros.report import make_report
 from pbrms_ros.robot.grid import cell_of, centre
 from pbrms_ros.robot.pose import Pose, Twist
 from pbrms_ros.robot.scan import Scan
@@ -165,6 +169,18 @@ def test_with_no_judge_it_knows_the_exit_and_whom_it_met():
     assert not robot.pilot.outcome.ended
     robot.do("left")
     assert (robot.pilot.outcome.terminated, robot.pilot.outcome.rescued) == (True, 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_report_counts_whom_it_talked_to_whatever_the_detector_makes_up(rescue, seed):
+    robot = Kinematic(1, people_speed=1e-3, **NOISY | {"false_detections": 0.03})
+    robot.sensors._rng = np.random.default_rng(seed)
+    robot.pose = Pose(centre(robot.building.frame, (18, 21)))
+    controller = Controller(rescue)
+    controller.step(robot.observe())
+    for step, action in enumerate(["unlock_door", "talk"], 1):
+        controller.step(replace(robot.do(action), step=step))
+    assert [person.helped_step for person in make_report(controller).people] == [2]
 
 
 def test_nav2_is_sent_beside_what_it_cannot_stand_on():

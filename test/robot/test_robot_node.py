@@ -8,7 +8,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from kinematic import Kinematic
 from nodes.graphs import STAGES, Graph
 from rosgraph_msgs.msg import Clock
@@ -18,9 +18,10 @@ from std_srvs.srv import Trigger
 from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes import robot_messages as wire
 from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Action, Malformed, from_values, to_values
+from pbrms_ros.nodes.conversions import Action, Malformed, from_observation, from_values, to_values
 from pbrms_ros.robot.grid import centre
 from pbrms_ros.robot.pose import Odometry, Pose, Twist
+from pbrms_ros.robot.scan import Scan
 from pbrms_ros.robot.sight import Detection
 
 CLOCK = topics.Topic(Clock, "/clock", topics.RELIABLE)
@@ -62,7 +63,7 @@ class Base:
 
     def act(self, action):
         turn = self.until(lambda: self.graph.latest()[0])
-        self.out["action"].publish(to_values(turn, Action(action), wire.to_header(self.now)))
+        self.out["action"].publish(to_values(turn, Action(action), round(self.now * 1e9)))
 
     @property
     def speed(self):
@@ -72,7 +73,6 @@ class Base:
 
 @pytest.fixture
 def base(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(80 + os.getpid() % 10))
     monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
     graph = Graph(f"/robot{os.getpid()}", tmp_path)
     yield Base(graph)
@@ -99,12 +99,15 @@ def test_it_stops_when_paused_stale_or_inactive(base):
 
 
 def test_its_last_command_on_a_signal_is_a_stop(base):
+    heard, topic = [], wire.velocity_topic(stamped=False)
+    base.graph.probe.create_subscription(topic.type, topic.name, heard.append, topics.PROMPT)
     process = base.graph.spawn("robot", **base.parameters)
     base.act(RIGHT)
-    base.until(lambda: base.speed > 0, tick=0.002)
+    base.until(lambda: base.speed > 0 and heard and heard[-1].linear.x > 0, tick=0.002)
     process.send_signal(signal.SIGINT)
     assert base.graph.exited(process) == 0
     base.graph.until(lambda: base.speed == 0)
+    base.graph.until(lambda: not any(command.linear.x for command in heard[-3:]))
 
 
 def test_a_skill_is_a_service_that_may_be_missing_or_late(base):
@@ -137,6 +140,29 @@ def test_the_target_goes_to_nav2_and_a_pause_takes_it_back(base):
     graph.call("world/pause")
     graph.until(lambda: goal() == pytest.approx(base.robot.pose.at))
     assert not graph.heard["cmd_vel"]
+    assert {goal.header.frame_id for goal in graph.heard["goal_pose"]} == {"odom"}
+
+
+@pytest.mark.parametrize("latched", [True, False])
+def test_a_localiser_that_speaks_once_serves_every_episode(base, latched):
+    graph, (kind, name, qos) = base.graph, wire.LOCATION
+    graph.listen(topics.OBSERVATION)
+    localiser = graph.probe.create_publisher(kind, name, topics.LATCHED if latched else qos)
+    location = PoseWithCovarianceStamped(header=wire.to_header(base.now, "map"))
+    location.pose.pose = wire.to_pose(Pose(8 - 8j))
+    localiser.publish(location)
+    graph.host("robot", localiser_timeout=1000, **base.parameters)
+
+    def starts():
+        if not latched and not graph.heard["observation"]:
+            localiser.publish(location)
+        seen = [from_observation(it)[0] for it in graph.heard["observation"]]
+        return list({it.episode: it.position for it in seen}.values())
+
+    base.until(starts)
+    assert graph.call("world/reset").success
+    base.until(lambda: len(starts()) == 2)
+    assert starts() == [(10, 10)] * 2
 
 
 def test_it_runs_out_of_steps(base):
@@ -165,9 +191,23 @@ def test_detections_may_have_any_layout():
         wire.from_detections(cloud)
 
 
+def test_an_organised_cloud_may_pad_its_rows_and_hold_invalid_points():
+    things = [Detection(1 + 0j, 70), Detection(complex("nan"), 0), Detection(2j, 60, 3)]
+    cloud = wire.to_detections(0, things)
+    rows = np.frombuffer(cloud.data, np.uint8).reshape(3, -1)
+    cloud.data = np.pad(rows, ((0, 0), (0, 12))).tobytes()
+    cloud.height, cloud.width, cloud.row_step, cloud.is_dense = 3, 1, cloud.point_step + 12, False
+    assert wire.from_detections(cloud) == things[::2]
+    for data in (cloud.data[:-13], b""):
+        cloud.data = data
+        with pytest.raises(Malformed):
+            wire.from_detections(cloud)
+
+
 def test_impossible_sensor_messages_are_malformed():
     for read, message in (
         (wire.from_scan, LaserScan()),
+        (wire.from_scan, wire.to_scan(Scan(0, 0.0, 0.1, 0.1, 5.0, np.ones(60), 0.5))),
         (wire.from_odometry, wire.to_odometry(Odometry(0, Pose(complex("nan")), Twist()), "odom")),
         (wire.from_detections, wire.to_detections(0, [Detection(complex("inf"), 70)])),
     ):

@@ -1,6 +1,7 @@
 """Scans and detections become cells."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,11 +10,12 @@ from kinematic import NOISY, Kinematic, robot_settings
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import load_mission
-from pbrms_ros.messages import Frame, Observation
+from pbrms_ros.messages import Frame
 from pbrms_ros.robot.grid import to_cells, to_metres
 from pbrms_ros.robot.pose import Odometry, Pose, PoseTrack, Twist
 from pbrms_ros.robot.scan import Scan, Sweep
-from pbrms_ros.robot.sight import Detection, Sight
+from pbrms_ros.robot.senses import Senses
+from pbrms_ros.robot.sight import Detection, Sight, observation
 
 FLOOR, WALL, DOOR, KEY, PERSON = 0, 5, 10, 60, 70
 ANGLES = np.radians(np.arange(-180, 180))
@@ -39,10 +41,10 @@ class Watch:
     def look(self, view, *detections, times=1):
         for _ in range(times):
             self.sight.look(view, Pose(), detections)
-        cells, confidence = self.sight.report((0, 0))
-        self.belief.update(Observation(0, self.step, (0, 0), None, cells, confidence))
+        listed = self.sight.report((0, 0))
+        self.belief.update(replace(observation((0, 0), listed, Frame()), step=self.step))
         self.step += 1
-        return {(row, column): tile for row, column, tile, _ in cells.tolist()}
+        return {cell: it.tile for cell, it in listed.items()}
 
     def believed(self, cell):
         return self.belief.grid.tiles[self.belief.grid.at(cell)]
@@ -71,6 +73,20 @@ def test_ranges_are_read_as_rep_117_says(reading, hits, reached):
 def test_a_narrow_lidar_sees_only_ahead(first, step):
     read = Sweep(Scan(0, first, step, 0.1, 8.0, np.full(201, np.inf)), Pose(1 + 1j, math.pi / 2))
     assert read.reaches(np.array([1 + 3j, 2 + 3j, 3j, 3 + 1j, 1 - 1j])).tolist() == [1, 1, 1, 0, 0]
+
+
+def test_a_scan_that_takes_time_is_placed_beam_by_beam():
+    """Five sweeps a second of a round room, from a robot that drives and turns."""
+    senses, twist, times = Senses(robot_settings()), Twist(1.0, 1.5), np.arange(360) * 0.2 / 360
+    poses = [Pose(1 + 0j).after(twist, time) for time in times]
+    rays = np.exp(1j * (ANGLES + [pose.yaw for pose in poses]))
+    offsets = np.array([pose.at for pose in poses]) / rays
+    ranges = np.sqrt(9 - offsets.imag**2) - offsets.real
+    senses.take_odometry(0.0, Odometry(0.0, poses[0], twist))
+    senses.take_scan(0.2, Scan(0.0, -math.pi, math.tau / 360, 0.1, 8.0, ranges, 0.2 / 360))
+    assert abs(senses.sweep().hits) == pytest.approx(3, abs=0.01)
+    assert "scan" not in senses.stale(0.45)  # The next one comes at 0.4.
+    assert "scan" in senses.stale(0.55)
 
 
 def test_grid_conversions_agree_with_the_frame():
@@ -130,6 +146,14 @@ def test_a_door_that_was_glimpsed_once_is_not_called_a_wall(rescue):
     assert (cells.get((0, 2)), cells[1, 2]) == (None, WALL)
 
 
+def test_two_false_detections_among_five_looks_make_no_key(rescue):
+    watch = Watch(rescue, **NOISY)
+    for _ in range(3):
+        watch.sight.look(OPEN, Pose(), [])
+    assert (0, 1) not in watch.look(OPEN, Detection(0.8 + 0j, KEY, 1), times=2)
+    assert watch.look(OPEN, Detection(0.8 + 0j, KEY, 1))[0, 1] == KEY
+
+
 def test_a_key_that_is_picked_up_is_held_after_one_long_look(rescue):
     watch = Watch(rescue, **NOISY)
     for _ in range(3):
@@ -171,6 +195,13 @@ def test_a_late_localiser_corrects_odometry():
         track.add(Odometry(stamp, Pose(stamp + 0j), Twist(1.0)))
     track.correct(1, Pose(5 + 5j, math.pi / 2))
     assert track.at(2) == pytest.approx((5 + 6j, math.pi / 2))
+
+
+def test_a_location_from_long_before_the_odometry_still_holds():
+    track = PoseTrack(0, 0)
+    track.correct(0, Pose(5 + 5j))
+    track.add(Odometry(1000, Pose(1 + 0j), Twist(0.002, 0.002)))
+    assert track.at(1000).at == pytest.approx(5 + 5j, abs=0.01)
 
 
 def test_settings_that_cannot_work_are_refused(rescue):
