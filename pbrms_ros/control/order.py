@@ -4,7 +4,7 @@ from itertools import groupby
 
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.machines.open_order import DONE, STEP
-from pbrms_ros.plans import Chooser, Executor
+from pbrms_ros.plans import NOEVENT, Chooser, Executor
 from pbrms_ros.plans.executor import Lookup
 from pbrms_ros.snapshots import Stateful
 
@@ -24,7 +24,7 @@ class Order(Stateful):
     def update(self, knowledge: object, done: bool) -> None:
         if not (executor := self._executor):
             return
-        events = (DONE, STEP) if done else (STEP,)
+        events = (DONE, STEP, NOEVENT) if done else (STEP, NOEVENT)
         if self.plan_state is None:
             steps = [executor.start(knowledge)]
         else:

@@ -8,7 +8,7 @@ from pbrms_ros.keepaway import words
 from pbrms_ros.keepaway.physics import CYCLE_SECONDS, World
 from pbrms_ros.keepaway.rules import PLAYING
 from pbrms_ros.keepaway.words import Row
-from pbrms_ros.plans import Chooser, Executor, Learner, Plan
+from pbrms_ros.plans import NOEVENT, Chooser, Executor, Learner, Plan
 
 
 class Field(Protocol):
@@ -65,9 +65,11 @@ class Team:
         for me, known in enumerate(self._facts.tolist()):
             executor, happened = self._executors[me], int(known[words.HAPPENED])
             state = executor.state
+            # First, or a state that another event leads to would end before its action ran.
+            executor.fire("action_performed", known)
             if happened & words.ROLE_CHANGED:
                 executor.fire("role_changed", known)
-            executor.fire("action_performed", known)
+            executor.fire(NOEVENT, known)
             # Asked here, since the state just entered may watch another distance.
             alarm = self._orders_of[executor.state].alarm_distance
             if known[words.BALL_KICKABLE] and known[words.TAKER_DISTANCE] < alarm:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.keepaway.physics import KEEPERS
-from pbrms_ros.plans import Action, Plan, State, Vocabulary, load_plan
+from pbrms_ros.plans import NOEVENT, Action, Plan, State, Vocabulary, load_plan
 from pbrms_ros.specs.documents import read
 from pbrms_ros.storage import share
 
@@ -27,8 +27,8 @@ class Argument(NamedTuple):
 _SPEED, _REACH = Argument(1.2, 0.1, 3.0), Argument(7.0, 0.0, 10.0)
 
 # In the order in which they are fired, when several happen in one cycle.
-EVENTS = ("role_changed", "action_performed", "taker_approaching")
-ROLE_CHANGED, ACTION_PERFORMED, TAKER_APPROACHING = (1 << bit for bit in range(len(EVENTS)))
+EVENTS = ("action_performed", "role_changed", "taker_approaching")
+ACTION_PERFORMED, ROLE_CHANGED, TAKER_APPROACHING = (1 << bit for bit in range(len(EVENTS)))
 
 FACTS = (
     "ball_seen",
@@ -115,7 +115,9 @@ def order_of(state: State) -> Order:
     for fact in (fact for each in state.transitions for fact in each.when.facts):
         if fact.argument is not None:
             raise ValueError(f"{fact.name} takes no argument")
-    return order_for(state.actions, state.by_event())
+    # A state that waits for a `noevent` guard has to be asked in every cycle.
+    awaited = ["action_performed" if event == NOEVENT else event for event in state.by_event()]
+    return order_for(state.actions, awaited)
 
 
 def order_for(actions: Sequence[Action], awaited: Collection[str]) -> Order:

@@ -70,6 +70,15 @@ def test_tuning_mends_a_poor_order_and_the_reason_says_so(hasty, tmp_path):
     assert "learned" not in restored.why()
 
 
+def test_a_plan_that_waits_for_a_guard_is_asked_at_every_step(hasty):
+    hasty.with_stem("plan").write_text(PLAN.replace("step >= 0", "step >= 2"))
+    controller, states = Controller(load_mission(hasty), chooser=FirstOption()), []
+    for step in range(3):
+        controller.step(sight("#### E@.? ####", step))
+        states.append(controller.order.plan_state)
+    assert states == ["choose", "choose", "go"]
+
+
 @given(st.randoms(use_true_random=True))
 def test_no_choice_moves_a_rank_past_a_fixed_one(rescue, random):
     ranks = tuple(rank.model_copy(update={"open": random.random() < 0.7}) for rank in rescue.ranks)

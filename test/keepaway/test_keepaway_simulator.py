@@ -1,11 +1,12 @@
 import math
+import os
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from pbrms_ros.keepaway import experiment, physics, rules
+from pbrms_ros.keepaway import drop_stale_code, experiment, physics, rules, words
 from pbrms_ros.keepaway.physics import BALL, DASH, FACING, KICK, POSITION, TURN, VELOCITY
 from pbrms_ros.keepaway.simulator import Simulator
 from pbrms_ros.keepaway.words import load_keepers, new_tables
@@ -83,6 +84,35 @@ def test_the_baselines_are_within_a_quarter_of_the_real_servers(keepers, real):
     assert mean_seconds(keepers, 400) == pytest.approx(real, rel=0.25)
 
 
+def distances_while_spinning(tmp_path, transitions):
+    """Plays one episode, in which each keeper waits for a transition and then spins once."""
+    (tmp_path / "plan.yaml").write_text(
+        "{plan: mine, events: [role_changed, action_performed], facts: [taker_distance],"
+        " actions: [stand, search_for_ball], initial: wait, states: {"
+        f" wait: {{actions: [stand], transitions: {transitions}}},"
+        " spin: {actions: [search_for_ball], transitions: [{event: action_performed, to: rest}]},"
+        " rest: {}}}"
+    )
+    log = []
+
+    class Watched(Simulator):
+        def advance(self, facts, orders, limit):
+            log.extend(zip(orders[:, words.SKILL], facts[:, words.TAKER_DISTANCE], strict=True))
+            return super().advance(facts, orders, limit)
+
+    experiment.play(load_keepers(str(tmp_path / "plan.yaml")), {}, Watched(1), 1, seed=1)
+    return [distance for skill, distance in log if skill == words.SEARCH_FOR_BALL]
+
+
+def test_a_keeper_that_waits_for_a_guard_moves_on_as_soon_as_it_holds(tmp_path):
+    (distance,) = distances_while_spinning(tmp_path, "[{when: taker_distance < 9, to: spin}]")
+    assert 7.9 < distance < 9
+
+
+def test_an_action_runs_before_it_counts_as_performed(tmp_path):
+    assert distances_while_spinning(tmp_path, "[{event: role_changed, to: spin}]")
+
+
 def test_noisy_vision_is_close_but_never_exact():
     field, (facts, orders) = Simulator(3, noisy=True), new_tables()
     field.begin(facts, orders)
@@ -119,3 +149,12 @@ def test_the_environment_tells_a_time_limit_from_an_ending():
     while not (ended or cut):
         _, _, ended, cut, info = env.step(0)
     assert (ended, cut, info["seconds"]) == (False, True, 1.0)
+
+
+def test_an_edit_to_any_file_drops_the_code_that_was_compiled_before(tmp_path):
+    (tmp_path / "__pycache__").mkdir()
+    for time, name in enumerate(["__pycache__/old.nbi", "physics.py", "__pycache__/new.nbi"]):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (time, time))
+    drop_stale_code(tmp_path)
+    assert [path.name for path in tmp_path.rglob("*.nbi")] == ["new.nbi"]
