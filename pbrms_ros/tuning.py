@@ -5,12 +5,11 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from scipy import stats
-
 from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import Episode, play, summarise
 from pbrms_ros.errors import InputError
 from pbrms_ros.plans import MCESP, Frozen, Learned, Learner, Sarsa
+from pbrms_ros.plans.intervals import interval_95
 from pbrms_ros.worlds.world import World
 
 FIRST_TUNING_SEED = 10**9  # Far from the seeds that anyone tests on.
@@ -69,7 +68,6 @@ def compare(
     }
     for name, measure in measures.items():
         gaps = [measure(after) - measure(before) for before, after in pairs]
-        mean, half = fmean(gaps), stats.t.ppf(0.975, len(gaps) - 1) * stats.sem(gaps)
-        result[f"{name}_difference"] = round(mean, 4)
-        result[f"{name}_difference_95"] = [round(float(mean + way * half), 4) for way in (-1, 1)]
+        result[f"{name}_difference"] = round(fmean(gaps), 4)
+        result[f"{name}_difference_95"] = interval_95(gaps, 4)
     return result | {"learned_wins": result["objective_difference_95"][0] > 0}

@@ -2,30 +2,19 @@
 
 import json
 from contextlib import ExitStack, closing
-from enum import Enum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
-from rich.console import Console
-from rich.progress import track
 
-from pbrms_ros.cli.options import Json
+from pbrms_ros.cli.options import Json, progress
+from pbrms_ros.cli.plans import Method, Overwrite, check_output
 from pbrms_ros.errors import InputError
 
 BASELINES = ("random", "hold", "handcoded")
 ANIMATION_CYCLES = 200
-
-
-class Method(str, Enum):
-    sarsa = "sarsa"
-    mcesp = "mcesp"
-
-
-class Vision(str, Enum):
-    exact = "exact"
-    noisy = "noisy"
+LEARNING_EPISODES = {"sarsa": 200, "mcesp": 2000}
 
 
 def keepaway(
@@ -39,7 +28,7 @@ def keepaway(
         ),
     ] = None,
     episodes: Annotated[int, typer.Option(min=1, help="Episodes to play without learning.")] = 100,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="For the field and the learners.")] = 0,
     as_json: Json = False,
     learner: Annotated[
         Method | None,
@@ -51,7 +40,9 @@ def keepaway(
     fix: Annotated[
         list[str] | None, typer.Option(metavar="STATE=OPTION", help="Settle a choice beforehand.")
     ] = None,
-    vision: Annotated[Vision, typer.Option(help="What all five players see.")] = Vision.exact,
+    vision: Annotated[
+        Literal["exact", "noisy"], typer.Option(help="What all five players see.")
+    ] = "exact",
     cap: Annotated[float, typer.Option(help="Cut each episode at this many seconds.")] = 600,
     server: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Play on a running rcssserver.")
@@ -67,6 +58,7 @@ def keepaway(
     animation: Annotated[
         Path | None, typer.Option(help="Write the first 20 s of play as a GIF.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Play Keepaway, three against two: learn a plan's choices, then play without learning."""
     from pbrms_ros.keepaway import experiment
@@ -81,9 +73,9 @@ def keepaway(
         if not equals:
             raise InputError(f"--fix: write STATE=OPTION, not {setting!r}")
         plan = fix_choice(plan, state, option)
-    method = learner or (Method.sarsa if plan.name == "keepaway-paper" else Method.mcesp)
+    method = learner or ("sarsa" if plan.name == "keepaway-paper" else "mcesp")
     if learn is None:
-        learn = 0 if load else 200 if method == Method.sarsa else 2000
+        learn = 0 if load else LEARNING_EPISODES[method]
     if keepers in BASELINES:
         learn = 0
     for wrong, cause in (
@@ -100,39 +92,33 @@ def keepaway(
     ):
         if wrong:
             raise InputError(cause)
+    files = {name: save / f"{name}.yaml" for name in experiment.LEARNERS[method]} if save else {}
+    for path in files.values():
+        check_output(path, overwrite)
+    for picture in filter(None, (plot, animation)):
+        check_output(picture)
+    names = experiment.TEAM if load and len(load) == 1 else experiment.EACH_KEEPER
     learned = {
-        f"keeper-{number}" if len(load or ()) > 1 else "team": load_learned(path, plan)
-        for number, path in enumerate(load or (), 1)
+        name: load_learned(path, plan) for name, path in zip(names, load or (), strict=False)
     }
 
-    console, noisy = Console(stderr=True), vision == Vision.noisy
-    progress = partial(track, console=console, transient=True, disable=not console.is_terminal)
+    noisy = vision == "noisy"
+    learning, playing = (partial(progress, description=it) for it in ("Learning", "Playing"))
     with ExitStack() as stack:
         fields: tuple[Field, Field] = experiment.simulators(seed, noisy)
         if server:
             fields = (stack.enter_context(closing(Server(server, own_takers, noisy))),) * 2
         if learn:
-            learned, history = experiment.learn(
-                plan,
-                method.value,
-                fields[0],
-                learn,
-                seed,
-                cap,
-                partial(progress, description="Learning"),
-            )
-        if save:
-            for name, each in learned.items():
-                save_learned(each, save / f"{name}.yaml")
+            learned, history = experiment.learn(plan, method, fields[0], learn, seed, cap, learning)
+        for name, path in files.items():
+            save_learned(learned[name], path)
         recorder = experiment.Recorder(fields[1], ANIMATION_CYCLES if animation else 0)
-        played = experiment.play(
-            plan, learned, recorder, episodes, seed, cap, partial(progress, description="Playing")
-        )
+        played = experiment.play(plan, learned, recorder, episodes, seed, cap, playing)
 
     report = {
         "keepers": keepers,
         "field": server or "built-in",
-        "vision": vision.value,
+        "vision": vision,
         "seed": seed,
         "learn": learn,
         **experiment.summary(played),

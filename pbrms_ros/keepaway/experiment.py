@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
-from scipy import stats
 
 from pbrms_ros.keepaway.physics import KEEPERS, World
 from pbrms_ros.keepaway.rules import CAP_SECONDS, OUT, PLAYING, TAKEN
@@ -12,11 +11,14 @@ from pbrms_ros.keepaway.simulator import Simulator
 from pbrms_ros.keepaway.team import Episode, Field, Team
 from pbrms_ros.keepaway.words import Row
 from pbrms_ros.plans import MCESP, Chooser, Frozen, Learned, Learner, Plan, RandomOption, Sarsa
+from pbrms_ros.plans.intervals import interval_95
 
 Method = Literal["sarsa", "mcesp"]
 Progress = Callable[[range], Iterable[int]]
 
 OPTIMISTIC_SECONDS, TRACE = 60.0, 0.9  # The paper gives neither.
+TEAM, EACH_KEEPER = ("team",), tuple(f"keeper-{me + 1}" for me in range(KEEPERS))
+LEARNERS = {"mcesp": TEAM, "sarsa": EACH_KEEPER}
 
 
 def simulators(seed: int, noisy: bool = False) -> tuple[Simulator, Simulator]:
@@ -35,12 +37,12 @@ def learn(
     progress: Progress = iter,
 ) -> tuple[dict[str, Learned], list[Episode]]:
     """With Sarsa each keeper learns for itself, as in the paper. With MCESP the team learns."""
-    learners: dict[str, Learner] = {"team": MCESP(random_start=True, seed=seed)}
-    if method == "sarsa":
-        learners = {
-            f"keeper-{me + 1}": Sarsa.paper(OPTIMISTIC_SECONDS, TRACE, KEEPERS * seed + me)
-            for me in range(KEEPERS)
-        }
+    learners: dict[str, Learner] = {
+        name: Sarsa.paper(OPTIMISTIC_SECONDS, TRACE, KEEPERS * seed + me)
+        if method == "sarsa"
+        else MCESP(random_start=True, seed=seed)
+        for me, name in enumerate(LEARNERS[method])
+    }
     team = Team(plan, _one_each(list(learners.values())))
     history = [team.play(field, cap) for _ in progress(range(episodes))]
     return {name: learner.result(plan) for name, learner in learners.items()}, history
@@ -72,14 +74,10 @@ def seconds(episodes: Iterable[Episode]) -> list[float]:
 
 def summary(episodes: Sequence[Episode]) -> dict[str, Any]:
     times, outcomes = seconds(episodes), [episode.outcome for episode in episodes]
-    mean, interval = float(np.mean(times)), None
-    if len(times) > 1:
-        half = float(stats.t.ppf(0.975, len(times) - 1) * stats.sem(times))
-        interval = [round(mean - half, 2), round(mean + half, 2)]
     return {
         "episodes": len(times),
-        "mean_seconds": round(mean, 2),
-        "ci95_seconds": interval,
+        "mean_seconds": round(float(np.mean(times)), 2),
+        "ci95_seconds": interval_95(times, 2) if len(times) > 1 else None,
         "median_seconds": round(float(np.median(times)), 2),
         "taken": outcomes.count(TAKEN),
         "out": outcomes.count(OUT),

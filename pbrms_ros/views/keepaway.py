@@ -30,16 +30,16 @@ def learning_curves(runs: Mapping[str, Sequence[Sequence[float]]], path: Path) -
     """For each name, the median over its runs of a moving average, with the quartiles shaded."""
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    for name, seconds in runs.items():
+    for seconds in runs.values():
         window = min(WINDOW, len(seconds[0]))
         averages = np.lib.stride_tricks.sliding_window_view(seconds, window, axis=1).mean(axis=2)
         low, middle, high = np.percentile(averages, [25, 50, 75], axis=0)
         episodes = window + np.arange(len(middle))
-        axes.plot(episodes, middle, label=name)
+        axes.plot(episodes, middle)
         axes.fill_between(episodes, low, high, alpha=0.15)
     axes.set(xlabel="Episodes of learning", ylabel=f"Hold time (s), mean of the last {window}")
     axes.set_ylim(bottom=0)
-    axes.legend()
+    axes.legend(axes.lines, runs)  # A name that starts with _ would otherwise be left out.
     _save(figure, path)
 
 

@@ -72,6 +72,8 @@ def test_pictures_are_written_and_recording_changes_no_result(tmp_path):
         (["--server", "6000"], "host:port"),
         (["--keepers", "hold", "--save", "x"], "need episodes of learning"),
         (["--animation", "a.mp4"], r"\.gif"),
+        (["--learn", 10**9, "--save", PLANS / "figure-1.yaml"], "cannot write in"),
+        (["--learn", 10**9, "--plot", PLANS / "figure-1.yaml" / "a.png"], "cannot write in"),
     ],
 )
 def test_bad_options_are_refused(words, message):
@@ -93,3 +95,16 @@ def test_a_plan_that_no_keeper_can_follow_is_refused(actions, message, tmp_path)
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=rf"mine.yaml:\d+: states.hold: .*{message}"):
         keepaway("--keepers", tmp_path / "mine.yaml")
+
+
+def test_what_was_learned_or_frozen_is_replaced_only_when_asked(tmp_path):
+    words = ("--keepers", "extended", "--learn", 1, "--episodes", 1, "--cap", 1, "--save", tmp_path)
+    team, fixed = tmp_path / "team.yaml", tmp_path / "fixed.yaml"
+    freeze = "freeze", PLANS / "keepaway-extended.yaml", team, "--out", fixed
+    for path, command in ((team, ("keepaway", *words)), (fixed, freeze)):
+        path.write_text("mine")
+        with pytest.raises(InputError, match="exists already"):
+            pbrms(*command)
+        assert path.read_text() == "mine"
+        pbrms(*command, "--overwrite")
+        assert "keepaway-extended" in path.read_text()

@@ -1,10 +1,14 @@
+import copy
+import json
 import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.plans import Vocabulary, load_plan, plan_graph, save_plan, snmdp_graph
+from pbrms_ros.plans import Plan, Vocabulary, load_plan, plan_graph, save_plan, snmdp_graph
 from pbrms_ros.storage import share
 
 PLANS = share() / "rm_specs" / "plans"
@@ -93,3 +97,67 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     script = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0]
     exec(script.replace("rm_specs/plans/figure-1.yaml", str(FIGURE_1)), {})
     assert Path("learned.yaml").read_text() == learned
+
+
+NAMES = st.sampled_from(["a", "b", "c", "on", "null", "Tür", "x-1"])
+GUARDS = st.sampled_from(["true", "p", "not p", "p and q > 1e-3", "q(on) <= 2"])
+PLAN_DATA = st.fixed_dictionaries(
+    {
+        "plan": NAMES,
+        "description": st.text("é#: '\n\"-1", max_size=8),
+        "events": st.just(["tick", "no"]),
+        "facts": st.just(["p", "q"]),
+        "actions": st.just(["go"]),
+        "initial": st.just("s0"),
+        "states": st.lists(
+            st.tuples(
+                st.lists(st.sampled_from(["go", "go(1.50)", "go(no)"]), unique=True),
+                st.lists(st.tuples(st.sampled_from(["tick", "no"]), GUARDS, st.integers(-1, 1))),
+            ),
+            min_size=1,
+            max_size=4,
+        ).map(
+            lambda states: {
+                f"s{n}": {
+                    "actions": actions,
+                    "transitions": [
+                        {"event": event, "when": guard, "to": f"s{to % len(states)}", "priority": p}
+                        for to, (event, guard, p) in enumerate([("tick", "p", 0), *edges], n + 1)
+                    ],
+                }
+                for n, (actions, edges) in enumerate(states)
+            }
+        ),
+    }
+)
+
+
+@given(
+    PLAN_DATA, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]), st.sampled_from(["\n", "\r\n"])
+)
+def test_any_plan_reads_back_however_it_is_saved(tmp_path, data, encoding, line_end):
+    plan, path = Plan.model_validate(data), tmp_path / "plan.yaml"
+    save_plan(plan, path)
+    path.write_text(path.read_text("utf-8"), encoding, newline=line_end)
+    assert load_plan(path) == plan
+
+
+def places(data):
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        yield data, key
+        if isinstance(value, dict | list):
+            yield from places(value)
+
+
+@given(st.data(), st.sampled_from([None, True, -1, 1.5, "", "s9", "1 +", [], [[]], {}, {"to": 1}]))
+def test_a_damaged_plan_is_drawn_or_refused_with_its_line(tmp_path, data, junk):
+    damaged, path = copy.deepcopy(data.draw(PLAN_DATA)), tmp_path / "plan.json"
+    holder, key = data.draw(st.sampled_from(list(places(damaged))))
+    holder[key] = junk
+    path.write_text(json.dumps(damaged, indent=1))
+    try:
+        plan = load_plan(path)
+    except InputError as error:
+        assert re.match(rf"{re.escape(str(path))}:\d+: ", str(error))
+    else:
+        assert set(plan.states) <= set(snmdp_graph(plan))
