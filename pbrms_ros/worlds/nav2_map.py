@@ -14,7 +14,7 @@ from pbrms_ros.specs.documents import Strict, read
 
 FREE, OCCUPIED, NO_INFORMATION = 0, 100, -1
 MAX_PIXELS = 40_000_000
-_FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # Pillow counts PGM as PPM.
+_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")  # Pillow counts PGM as PPM.
 
 Flag = Annotated[
     bool,
@@ -59,38 +59,39 @@ def load_map(path: str | Path) -> OccupancyMap:
     spec = document.validate(MapSpec)
     image = document.path.parent / spec.image
     try:
-        grey, opaque = _read_image(image)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Pillow's, about an image's size or metadata.
+            grey, see_through = _read_image(image)
     except UnidentifiedImageError:
-        raise document.error(["image"], f"{image} is not a PGM, PNG, BMP or JPEG image") from None
-    except (OSError, ValueError, SyntaxError) as error:
-        cause = getattr(error, "strerror", None) or error
+        cause = f"{image} is not a PGM, PNG, BMP, JPEG, GIF or TIFF image"
+        raise document.error(["image"], cause) from None
+    except (OSError, ValueError, SyntaxError, TypeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
         raise document.error(["image"], f"cannot read {image}: {cause}") from None
     values = _occupancy_by_shade(spec)[grey]
-    if spec.mode != "raw":
-        values[~opaque] = NO_INFORMATION
+    if see_through is not None and spec.mode != "raw":
+        values[see_through] = NO_INFORMATION
     return OccupancyMap(document.path, spec, values)
 
 
-def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """The shade of each pixel, and whether it is opaque. The size is checked before decoding."""
+def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_] | None]:
+    """Each pixel's shade, and which are not opaque. The size is checked before decoding."""
     too_large = ValueError(f"it has more than the limit of {MAX_PIXELS:,} pixels")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image = Image.open(path, formats=_FORMATS)
+        image = Image.open(path, formats=_FORMATS)
     except Image.DecompressionBombError:
         raise too_large from None
     with image:
         if image.width * image.height > MAX_PIXELS:
             raise too_large
-        if image.has_transparency_data and not image.mode.startswith("I"):
-            both = np.asarray(image.convert("RGBA").convert("LA"))
-            return both[..., 0], both[..., 1] == 255
         if image.mode.startswith("I"):  # 16 bits, which Pillow would clip rather than scale.
-            grey = ((np.asarray(image, np.int32) + 128) // 257).astype(np.uint8)
-        else:
-            grey = np.asarray(image.convert("L"))
-        return grey, np.ones(grey.shape, np.bool_)
+            deep, clear = np.asarray(image).clip(0, 65_535), image.info.get("transparency")
+            shades = np.rint(np.arange(65_536) / 257).astype(np.uint8)
+            return shades[deep], None if clear is None else deep == clear
+        if image.has_transparency_data:
+            both = np.asarray(image.convert("RGBA").convert("LA"))
+            return both[..., 0], both[..., 1] < 255
+        return np.asarray(image if image.mode == "L" else image.convert("L")), None
 
 
 def _occupancy_by_shade(spec: MapSpec) -> NDArray[np.int8]:

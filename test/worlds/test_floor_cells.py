@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from pbrms_ros.errors import InputError
+from pbrms_ros.worlds.clearance import clearance
 from pbrms_ros.worlds.floor import cut_floor
 from pbrms_ros.worlds.nav2_map import load_map
 
@@ -63,12 +64,12 @@ def test_the_robot_touches_nothing_between_free_neighbours(tmp_path, seed, cell_
     down, right = np.argwhere(free[:-1] & free[1:]), np.argwhere(free[:, :-1] & free[:, 1:])
     places = [np.argwhere(free), *(down + along * [1, 0]), *(right + along * [0, 1])]
     x, y = floor.frame.point(*np.concatenate(places).T)
-    clearance = np.minimum(np.minimum(x, 3 - x), np.minimum(y, 2 - y))
+    room = np.minimum(np.minimum(x, 3 - x), np.minimum(y, 2 - y))
     for row, column in np.argwhere(pixels[::-1] == 0):
         gaps = np.abs(np.array([x, y]).T - [(column + 0.5) / 20, (row + 0.5) / 20]) - 0.025
-        clearance = np.minimum(clearance, np.hypot(*gaps.clip(0).T))
+        room = np.minimum(room, np.hypot(*gaps.clip(0).T))
     # Clearance is interpolated between pixel corners, which is true to a fifth of a pixel.
-    assert (clearance > max(radius - 0.01, 0)).all()
+    assert (room > max(radius - 0.01, 0)).all()
 
 
 def test_maps_that_give_no_grid_are_refused(tmp_path):
@@ -76,3 +77,16 @@ def test_maps_that_give_no_grid_are_refused(tmp_path):
         cut(tmp_path, hall(2, 2), negate=1)
     with pytest.raises(InputError, match="3000 cells across; the limit is 2000"):
         cut(tmp_path, hall(30, 1), cell_size=0.01)
+
+
+@given(
+    shape=st.tuples(st.integers(1, 60), st.integers(1, 60)),
+    clutter=st.sampled_from([0, 0.002, 0.05, 0.6]),
+    reach=st.integers(1, 70),
+)
+def test_clearance_is_scipys_distance_as_far_as_it_reaches(shape, clutter, reach):
+    free = np.random.default_rng(reach).random(shape) >= clutter
+    rim = np.pad(free, 1)
+    corners = rim[1:, 1:] & rim[1:, :-1] & rim[:-1, 1:] & rim[:-1, :-1]
+    expected = np.minimum(ndimage.distance_transform_edt(corners), reach)
+    np.testing.assert_allclose(clearance(free, reach), expected, 1e-6)

@@ -59,7 +59,19 @@ def test_colour_images_read_like_grey_ones(tmp_path, mode):
     assert values(save_map(tmp_path, None, "map.png")) == TRINARY
 
 
-@pytest.mark.parametrize("image", ["map.pgm", "map.png"])
+@pytest.mark.parametrize("image", ["map.bmp", "map.gif", "map.tif"])
+def test_other_formats_that_nav2_reads(tmp_path, image):
+    assert values(save_map(tmp_path, SHADES, image)) == TRINARY
+
+
+@pytest.mark.parametrize("white", [np.uint8(255), np.uint16(65_535)])
+def test_a_shade_that_is_marked_transparent_is_unknown(tmp_path, white):
+    pixels = np.array([[0, white - 1, white]], white.dtype)
+    Image.fromarray(pixels).save(tmp_path / "map.png", transparency=int(white))
+    assert values(save_map(tmp_path, None, "map.png")) == [100, 0, -1]
+
+
+@pytest.mark.parametrize("image", ["map.pgm", "map.png", "map.tif"])
 def test_sixteen_bits_are_scaled(tmp_path, image):
     assert values(save_map(tmp_path, np.array(SHADES, np.uint16) * 257, image)) == TRINARY
 
@@ -108,7 +120,7 @@ def test_a_huge_image_is_refused_by_its_header(tmp_path, side):
 
 
 @given(
-    st.sampled_from(["map.png", "map.pgm"]),
+    st.sampled_from(["map.png", "map.pgm", "map.bmp", "map.gif", "map.tif"]),
     st.integers(0, 90),
     st.binary(max_size=3),
     st.booleans(),
