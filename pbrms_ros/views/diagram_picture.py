@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from itertools import pairwise
 from typing import Any
 
 import matplotlib as mpl
@@ -14,11 +15,12 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from pbrms_ros.views.diagram import FILLS, Diagram, Priority
-from pbrms_ros.views.layered import Box, Layout, Link, Size, lay_out
+from pbrms_ros.views.layered import Box, Link, Size, lay_out
 
 _FONT, _LINE, _PAD, _MARGIN, _HEADING = 9, 12, 6, 24, 26
 _WRAP = 38  # Characters.
 _INK = "#444444"
+_ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 9, "color": _INK, "lw": 0.8}
 _MAX_PIXELS = 8000  # Along the longer side.
 # Names stay text: no mathtext, no TeX, and real <text> in an SVG.
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
@@ -52,25 +54,17 @@ def _draw_graph(axes: Axes, graph: nx.MultiDiGraph, left: float) -> Size:
     layout = lay_out(
         {node: _size(text[0], text[1:], _PAD) for node, text in texts.items()},
         [Link(source, target, _size([], [label], 1)) for source, target, label in edges],
+        left,
     )
-    for box in {id(b): b for b in (*layout.nodes.values(), *_passed(layout))}.values():
-        box.x += left
     for route, (*_, label) in zip(layout.routes, edges, strict=True):
-        axes.add_patch(FancyArrowPatch(path=_curve(route), **_ARROW))
+        axes.add_artist(FancyArrowPatch(path=_curve(route), **_ARROW))
         _write(axes, route[1], [], label, color=_INK, bbox={"fc": "w", "ec": "none", "pad": 0.5})
     for node, box in layout.nodes.items():
         corner, fill = (box.x - box.width / 2, box.y - box.height / 2), graph.nodes[node]["role"]
         style: Any = {"boxstyle": "round,pad=0,rounding_size=5", "ec": _INK, "zorder": 2}
-        axes.add_patch(FancyBboxPatch(corner, box.width, box.height, fc=FILLS[fill], **style))
+        axes.add_artist(FancyBboxPatch(corner, box.width, box.height, fc=FILLS[fill], **style))
         _write(axes, box, texts[node][0], [line for part in texts[node][1:] for line in part])
     return max(layout.width, _heading(axes, graph.name, left)), layout.height
-
-
-_ARROW: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 9, "color": _INK, "lw": 0.8}
-
-
-def _passed(layout: Layout) -> list[Box]:
-    return [box for route in layout.routes for box in route[1:-1]]
 
 
 def _curve(route: list[Box]) -> Path:
@@ -94,7 +88,7 @@ def _curve(route: list[Box]) -> Path:
         )
     points.append(port(last, between[-1], _PAD * looped))
     vertices = points[:1]
-    for (x0, y0), (x1, y1) in nx.utils.pairwise(points):
+    for (x0, y0), (x1, y1) in pairwise(points):
         vertices += [(x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2), (x1, y1)]
     # A straight last stretch points the arrowhead.
     x, y = vertices.pop()

@@ -1,7 +1,12 @@
-"""Lays a graph out in rows from the top, with room for each edge's label (Sugiyama's method)."""
+"""Lays a graph out in rows from the top, with room for each edge's label (Sugiyama's method).
 
+NetworkX's layouts know no sizes or labels, and Graphviz is a program that pip cannot install.
+"""
+
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -19,7 +24,7 @@ class Link(NamedTuple):
     label: Size
 
 
-@dataclass
+@dataclass(eq=False)
 class Box:
     """A node, a label, or a point that a long edge passes. `x` and `y` are its centre."""
 
@@ -37,14 +42,14 @@ class Layout:
     height: float
 
 
-def lay_out(sizes: Mapping[Hashable, Size], links: Sequence[Link]) -> Layout:
+def lay_out(sizes: Mapping[Hashable, Size], links: Sequence[Link], left: float = 0.0) -> Layout:
     """Nodes get the even rows. An edge has a box in each row that it crosses."""
     depth = _depths(list(sizes), links)
     nodes = {node: Box(*size) for node, size in sizes.items()}
     rows: list[list[Box]] = [[] for _ in range(max(depth.values()) + 2)]
     for node, box in nodes.items():
         rows[depth[node]].append(box)
-    routes, neighbours = [], {id(box): list[Box]() for box in nodes.values()}
+    routes = []
     for source, target, label in links:
         start, end = depth[source], depth[target]
         way = -1 if end < start else 1
@@ -53,33 +58,45 @@ def lay_out(sizes: Mapping[Hashable, Size], links: Sequence[Link]) -> Layout:
         for level, box in zip(crossed, between, strict=True):
             rows[level].append(box)
         routes.append([nodes[source], *between, nodes[target]])
-        for one, other in nx.utils.pairwise(routes[-1]):
-            neighbours.setdefault(id(one), []).append(other)
-            neighbours.setdefault(id(other), []).append(one)
 
-    rows, top = [row for row in rows if row], 0.0
+    rows = [row for row in rows if row]
+    height = _stack(rows)
+    _untangle(rows, routes)
+    boxes = [box for row in rows for box in row]
+    shift = left - min(box.x - box.width / 2 for box in boxes)
+    for box in boxes:
+        box.x += shift
+    return Layout(nodes, routes, max(box.x + box.width / 2 for box in boxes) - left, height)
+
+
+def _stack(rows: list[list[Box]]) -> float:
+    """Puts each row below the last, and returns the height of them all."""
+    top = 0.0
     for row in rows:
         _spread(row, [0.0] * len(row))
         height = max(box.height for box in row)
         for box in row:
             box.y, box.height = top + height / 2, box.height or height
         top += height + GAP_Y
+    return top - GAP_Y
+
+
+def _untangle(rows: list[list[Box]], routes: list[list[Box]]) -> None:
+    """Moves each box toward those that it is joined to, going down and up the rows in turn."""
+    neighbours = defaultdict(list)
+    for one, other in (pair for route in routes for pair in pairwise(route)):
+        neighbours[one].append(other)
+        neighbours[other].append(one)
     for sweep in range(_SWEEPS):
-        way = -1 if sweep % 2 else 1
+        # Early sweeps follow the row before, to undo crossings. Late ones balance both sides.
+        way, settling = -1 if sweep % 2 else 1, sweep >= _SWEEPS // 2
         for row in rows[::way]:
-            # Early sweeps follow the row before, to undo crossings. Late ones balance both sides.
-            settling = sweep >= _SWEEPS // 2
-            pulls = [
-                [n.x for n in neighbours[id(box)] if settling or (box.y - n.y) * way > 0] or [box.x]
-                for box in row
-            ]
-            wishes, row[:] = _sorted_by([fmean(pull) for pull in pulls], row)
-            _spread(row, wishes)
-    boxes = [box for row in rows for box in row]
-    left = min(box.x - box.width / 2 for box in boxes)
-    for box in boxes:
-        box.x -= left
-    return Layout(nodes, routes, max(box.x + box.width / 2 for box in boxes), top - GAP_Y)
+            wishes = {}
+            for box in row:
+                pulls = [n.x for n in neighbours[box] if settling or (box.y - n.y) * way > 0]
+                wishes[box] = fmean(pulls or [box.x])
+            row.sort(key=wishes.__getitem__)
+            _spread(row, sorted(wishes.values()))
 
 
 def _depths(nodes: list[Hashable], links: Sequence[Link]) -> dict[Hashable, int]:
@@ -92,11 +109,6 @@ def _depths(nodes: list[Hashable], links: Sequence[Link]) -> dict[Hashable, int]
         above = [depth[other] for other in nx.all_neighbors(graph, node) if other in depth]
         depth[node] = max(above, default=-2) + 2
     return depth
-
-
-def _sorted_by(wishes: list[float], row: list[Box]) -> tuple[list[float], list[Box]]:
-    order = np.argsort(wishes, kind="stable")
-    return [wishes[index] for index in order], [row[index] for index in order]
 
 
 def _spread(row: list[Box], wishes: list[float]) -> None:
