@@ -1,8 +1,11 @@
 """Reads YAML 1.2 and JSON files into pydantic models, with errors that name the line."""
 
+import copy
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -18,6 +21,12 @@ MAX_DEPTH = 20
 MAX_VALUES = 50_000  # Counted with aliases expanded, which is what stops an alias bomb.
 _CHARACTERS_PER_VALUE = 64  # So that a long text cannot be repeated without end either.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# YAML allows tabs wherever they do not indent a value, but its reader here does not.
+_BLANKS_THAT_INDENT_NOTHING = re.compile(r"(?<=\S)[ \t]+|(?<![^\r\n])[ \t]+(?=[\r\n#]|\Z)")
+_PLAINER = {
+    "maximum depth": f"nested deeper than the limit of {MAX_DEPTH}",
+    "character '\\t'": "indented with a tab; YAML needs spaces",
+}
 
 Place = Sequence[str | int]
 Model = TypeVar("Model", bound=BaseModel)
@@ -27,7 +36,11 @@ class Strict(BaseModel):
     """Base of every file's model: no unknown keys, no NaN, no changes after loading."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,  # A command uses few of the models that it imports.
     )
 
     @field_validator("*", mode="before")
@@ -51,7 +64,7 @@ class Document:
         node, line = self.root, self.root.start_mark.line
         for key in place:
             if isinstance(node, MappingNode):
-                for name, value in node.value:
+                for name, value in reversed(node.value):  # Keys merged with `<<` come first.
                     if name.value == str(key):
                         node, line = value, name.start_mark.line
                         break
@@ -91,39 +104,59 @@ def read(path: str | Path) -> Document:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KiB")
-    yaml = YAML(typ="safe", pure=True)
-    yaml.max_depth = MAX_DEPTH
-    try:
-        root = yaml.compose(content)
-        if root is None:
-            raise InputError(f"{path}: the file is empty")
-        _check_nodes(path, root)
-        return Document(path, yaml.constructor.construct_document(root), root)
-    except InputError:
-        raise
-    except MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        cause = (error.problem or error.context).split(" with value ")[0]
-        if "maximum depth" in cause:
-            cause = f"nested deeper than the limit of {MAX_DEPTH}"
-        raise InputError(f"{path}:{mark.line + 1}: {cause}") from None
-    except (YAMLError, ValueError, TypeError, KeyError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{path}: not readable as YAML in UTF-8: {cause}") from None
+    data, root = _parse(path, content)
+    return Document(path, copy.deepcopy(data), root)
 
 
 def load(path: str | Path, model: type[Model]) -> Model:
     return read(path).validate(model)
 
 
-def override(base: Model, **values: Any) -> Model:
+def override(base: Model, /, **values: Any) -> Model:
     """A checked copy with the values that are not None, for options and parameters."""
-    given = {name: value for name, value in values.items() if value is not None}
+    return changed(base, {name: value for name, value in values.items() if value is not None})
+
+
+def changed(base: Model, values: Mapping[str, Any]) -> Model:
+    """A checked copy with these values."""
+    kept = {name: getattr(base, name) for name in base.model_fields_set}
     try:
-        return type(base).model_validate(dict(base) | given)
+        return type(base).model_validate(kept | dict(values))
     except ValidationError as error:
         place, cause = first_fault(error, type(base))
         raise InputError(": ".join([*map(str, place), cause])) from None
+
+
+@lru_cache(32)
+def _parse(path: Path, content: bytes) -> tuple[Any, Node]:
+    """Parsing is slow, and checking a mission reads each of its files several times."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    try:
+        root = yaml.compose(_text(path, content))
+        if root is None:
+            raise InputError(f"{path}: the file is empty")
+        _check_nodes(path, root)
+        return yaml.constructor.construct_document(root), root
+    except InputError:
+        raise
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = (error.problem or error.context).split(" with value ")[0]
+        cause = next((ours for theirs, ours in _PLAINER.items() if theirs in cause), cause)
+        raise InputError(f"{path}:{mark.line + 1}: {cause}") from None
+    except (YAMLError, ValueError, TypeError, KeyError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{path}: not readable as YAML: {cause}") from None
+
+
+def _text(path: Path, content: bytes) -> str:
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = len(content[: error.end].splitlines())
+        raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None
+    return _BLANKS_THAT_INDENT_NOTHING.sub(lambda blanks: blanks[0].replace("\t", " "), text)
 
 
 def _check_nodes(path: Path, root: Node) -> None:

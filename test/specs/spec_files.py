@@ -1,6 +1,7 @@
 """A small sound mission to spoil, and the command line to try it on."""
 
 import pytest
+from hypothesis import strategies as st
 
 from pbrms_ros.cli.main import main
 
@@ -60,6 +61,35 @@ priorities:
   - {state: search.EXIT, priority: 1}
 """,
 }
+
+TEXT = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=8)
+DATA = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | TEXT,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+def replace_any_value(whole, draws):
+    part = whole
+    while True:
+        keys = list(part) if isinstance(part, dict) else range(len(part))
+        key = draws.draw(st.sampled_from(keys))
+        inner = part[key]
+        if not (inner and isinstance(inner, dict | list)) or draws.draw(st.integers(0, 4)) == 4:
+            part[key] = draws.draw(DATA)
+            return whole
+        part = inner
+
+
+def with_a_typo(text, draws):
+    at, lost = len(text) * draws.draw(st.integers(0, 100)) // 100, draws.draw(st.integers(0, 5))
+    typed = draws.draw(st.text("{}[]:,&*!|>'\"%@#-?<. \t\n019aé", max_size=4))
+    return text[:at] + typed + text[at + lost :]
 
 
 def write_mission(folder, file=None, old="", new=""):

@@ -3,7 +3,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from spec_files import FIGURE_6, FILES, write_mission
+from spec_files import DATA, FIGURE_6, FILES, replace_any_value, with_a_typo, write_mission
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.machine import load_machine
@@ -54,6 +54,7 @@ def test_figure_6_is_a_machine(tmp_path, rescue, name, text):
         SEARCH.encode("utf-16"),
         SEARCH.replace("\n", "\r\n").encode("utf-8-sig"),
         SEARCH.replace("\n", "\r").encode(),
+        SEARCH.replace(": ", ":\t").replace("\n", "\t# Note\n\t\n\t# Note\n").encode(),
         f"---\n# Étage\n{SEARCH}...\n".encode(),
         *(SEARCH.replace("5.0", five).encode() for five in ("5", "5e0", "+5.", "0.5E+1", '"5"')),
     ],
@@ -80,7 +81,8 @@ def bomb(item):
         (b"a: {<<: {b: 1}, c: 1, c: 2}", ":1: repeated key 'c'"),
         (b"a: [1\nb: 2", ":2: expected ',' or ']'"),
         (b"a: 1\n---\nb: 2", ":2: .*another document"),
-        ("a: é".encode("latin-1"), "UTF-8"),
+        ("a: 1\nb: é".encode("latin-1"), ":2: not UTF-8"),
+        (b"a:\n\tb: 1", ":2: indented with a tab"),
         (b"a: !!python/object/apply:os.getcwd []", "could not determine a constructor"),
         (b'a: "\\e[2J"', r":1: the character '\\x1b' is not printable"),
         (b'a: "\\ud800"', "is not printable"),
@@ -99,16 +101,17 @@ def test_an_unreadable_file_is_refused(tmp_path, content, message):
         read(tmp_path / "spec.yaml")
 
 
-TEXT = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=8)
-DATA = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers()
-    | st.floats(allow_nan=False, allow_infinity=False)
-    | TEXT,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
-    max_leaves=6,
-)
+def test_a_fault_beside_a_merge_is_told_on_its_own_line(tmp_path):
+    (tmp_path / "spec.yaml").write_text("a: &a {x: 1, y: 1}\nb:\n  <<: *a\n  x: 2\n")
+    document = read(tmp_path / "spec.yaml")
+    assert "spec.yaml:4: b.x: wrong" in str(document.error(["b", "x"], "wrong"))
+    assert "spec.yaml:1: b.y: wrong" in str(document.error(["b", "y"], "wrong"))
+
+
+def test_each_reading_is_of_the_file_as_it_is_now(tmp_path):
+    for text in ("a: [1]", "a: [2]", "a: [1]"):
+        (tmp_path / "spec.yaml").write_text(text)
+        assert read(tmp_path / "spec.yaml").data["a"].pop() == int(text[-2])
 
 
 @given(DATA, st.booleans(), st.sampled_from([None, 2, "\t"]))
@@ -132,25 +135,12 @@ def loads_or_is_refused(path):
 @given(st.sampled_from(sorted(FILES)), st.data())
 def test_any_value_anywhere_loads_or_is_refused(tmp_path, file, draws):
     path = write_mission(tmp_path)
-    whole = part = read(tmp_path / file).data
-    while True:
-        key = draws.draw(
-            st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))
-        )
-        if not isinstance(part[key], dict | list) or draws.draw(st.integers(0, 4)) == 4:
-            break
-        part = part[key]
-    part[key] = draws.draw(DATA)
-    (tmp_path / file).write_text(json.dumps(whole))
+    data = replace_any_value(read(tmp_path / file).data, draws)
+    (tmp_path / file).write_text(json.dumps(data))
     loads_or_is_refused(path)
 
 
-@given(
-    st.sampled_from(sorted(FILES)),
-    st.integers(0, 100),
-    st.integers(0, 5),
-    st.text("{}[]:,&*!|>'\"%@#-?<. \t\n019aé", max_size=4),
-)
-def test_any_typo_loads_or_is_refused(tmp_path, file, percent, lost, typed):
-    text, at = FILES[file], len(FILES[file]) * percent // 100
-    loads_or_is_refused(write_mission(tmp_path, file, text, text[:at] + typed + text[at + lost :]))
+@given(st.sampled_from(sorted(FILES)), st.data())
+def test_any_typo_loads_or_is_refused(tmp_path, file, draws):
+    text = FILES[file]
+    loads_or_is_refused(write_mission(tmp_path, file, text, with_a_typo(text, draws)))
