@@ -1,5 +1,6 @@
 """`pbrms draw`: a machine, a mission or a plan, as Mermaid or as a picture."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _PICTURES = (".png", ".svg", ".pdf")
 _FENCES = {".mmd": "{}", ".md": "```mermaid\n{}```\n"}
+_DRAWN = re.compile(rb"\s*(```mermaid[^`]*```\s*)?")
 
 
 def draw(
@@ -34,6 +36,10 @@ def draw(
     suffix = out.suffix.lower() if out else ".mmd"
     if suffix not in (known := [*_PICTURES, *_FENCES]):
         raise InputError(f"--out: {unknown('format', suffix, known)}")
+    if out and suffix == ".md" and out.is_file() and not _DRAWN.fullmatch(out.read_bytes()):
+        raise InputError(
+            f"{out}: holds more than a diagram, which would be lost; name another file"
+        )
     diagram = _diagram(file, mission, snmdp)
     if out is None:
         typer.echo(mermaid(diagram).encode(), nl=False)  # UTF-8, whatever the locale.
