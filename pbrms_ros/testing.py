@@ -41,7 +41,6 @@ class WorldSuite:
 
     def test_observations_speak_the_vocabulary(self) -> None:
         vocabulary = self._mission().vocabulary
-        turns = any(action.motion == "forward" for action in vocabulary.actions.values())
         for seen, _ in (step for walk in self._walks() for step in walk):
             cells, confidence = seen.cells, seen.confidence
             assert cells.dtype == np.int32 and cells.shape[1:] == (4,), "cells: N x 4, of int32"
@@ -53,7 +52,9 @@ class WorldSuite:
             assert not strangers, f"tile codes {strangers} are not in the vocabulary"
             assert (cells[:, 3] >= NO_ID).all(), f"an id is below {NO_ID}"
             assert [type(part) for part in seen.position] == [int, int], "position: two plain ints"
-            assert seen.heading in (range(4) if turns else [None]), f"heading: {seen.heading}"
+            assert seen.heading in (range(4) if vocabulary.turns else [None]), (
+                f"heading: {seen.heading}"
+            )
 
     def test_episodes_and_steps_are_counted(self) -> None:
         episodes = []
@@ -109,16 +110,15 @@ class WorldSuite:
 
     def test_the_time_limit_truncates(self) -> None:
         world = make_world(override(self.options, max_steps=3))
+        assert world.max_steps == 3, "the attribute max_steps should be the time limit"
         for seed in self.seeds:
             seen, outcome = list(self._walk(world, seed))[-1]
             assert outcome.ended and seen.step <= 3, "max_steps=3 did not end the episode"
             assert outcome.terminated or seen.step == 3, "the episode was cut short"
 
     def test_a_scripted_agent_can_succeed(self) -> None:
-        agent, world = (
-            Agent.load(mission=mission_of(self.options), policy="greedy"),
-            make_world(self.options),
-        )
+        world = make_world(self.options)
+        agent = Agent.load(mission=world.mission, policy="greedy")
 
         def watch(_: Observation, outcome: Outcome) -> None:
             assert 0 <= outcome.rescued <= outcome.people, f"{outcome} counts people wrongly"

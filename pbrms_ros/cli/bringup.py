@@ -30,7 +30,7 @@ def bringup(
 
     if world.world in ("gazebo", "robot"):
         raise InputError(f"--world {world.world}: use the launch file, or `pbrms gazebo`")
-    given = dict(world) | agent.model_dump(mode="json")
+    given = world.model_dump(exclude_unset=True) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
     with ros():
         from pbrms_ros.nodes.together import play_together

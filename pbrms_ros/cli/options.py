@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.specs.documents import override
+from pbrms_ros.worlds.world import WorldOptions, is_registered, world_class
 
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The first episode's seed.")]
 Episodes = Annotated[int, typer.Option(min=1, help="Episodes to play, on consecutive seeds.")]
@@ -47,14 +48,17 @@ def spread_models(command: Callable[..., None]) -> Callable[..., None]:
             continue
         models[name] = model
         for key, field in model.model_fields.items():
-            option = typer.Option(_flag(key), help=field.description, rich_help_panel=name.title())
+            # None marks an option that was left out; the model then gives its default.
+            shown = (
+                False if field.default is None or field.annotation is bool else str(field.default)
+            )
+            option = typer.Option(
+                _flag(key), help=field.description, show_default=shown, rich_help_panel=name.title()
+            )
+            kind: Any = field.annotation
+            annotation = Annotated[kind | None, option]
             parameters.append(
-                inspect.Parameter(
-                    key,
-                    parameter.KEYWORD_ONLY,
-                    default=field.default,
-                    annotation=Annotated[field.annotation, option],
-                )
+                inspect.Parameter(key, parameter.KEYWORD_ONLY, default=None, annotation=annotation)
             )
 
     @functools.wraps(command)
@@ -66,6 +70,8 @@ def spread_models(command: Callable[..., None]) -> Callable[..., None]:
             except InputError as error:
                 key, _, cause = str(error).partition(":")
                 raise InputError(f"{_flag(key)}:{cause}" if key in values else error) from None
+            if isinstance(options := given[name], WorldOptions) and is_registered(options.name):
+                world_class(options, named=options.model_fields_set)
         command(**given)
 
     gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

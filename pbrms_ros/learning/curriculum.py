@@ -11,9 +11,9 @@ from pydantic import Field
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.learning.weights import Widths
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.specs.documents import Document, Place, Strict, override, read
+from pbrms_ros.specs.documents import Document, Place, Strict, changed, read
 from pbrms_ros.storage import share
-from pbrms_ros.worlds.world import WorldOptions
+from pbrms_ros.worlds.world import FILES, WorldOptions
 
 
 class DqnSettings(Strict):
@@ -52,6 +52,10 @@ class Stage(Strict):
     epsilon: float = Field(0.0, ge=0, le=1, description="Where epsilon starts again.")
     anneal: bool = Field(False, description="Lower the learning rate to 0 over the budget.")
 
+    def options(self, world: WorldOptions) -> list[WorldOptions]:
+        """Each of its worlds, given the run's own."""
+        return [changed(world, changes) for changes in self.worlds]
+
     def narrow(self, mission: Mission) -> Mission:
         """The mission with this stage's machines alone."""
         machines = {name: mission.machines[name] for name in self.machines or mission.machines}
@@ -65,7 +69,7 @@ class Curriculum(Strict):
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=64)
 
     def shape(self, mission: Mission) -> Mission:
-        return replace(mission, surface=override(mission.surface, **self.surface))
+        return replace(mission, surface=changed(mission.surface, self.surface))
 
 
 def load_curriculum(given: str | Path | None, mission: Mission, world: WorldOptions) -> Curriculum:
@@ -84,7 +88,9 @@ def load_curriculum(given: str | Path | None, mission: Mission, world: WorldOpti
     for index, stage in enumerate(curriculum.stages):
         for number, changes in enumerate(stage.worlds):
             with _blame(document, ["stages", index, "worlds", number]):
-                override(world, **changes)
+                options = changed(world, changes).anchored(path.parent)
+            # Files are named from the curriculum's folder, and a run may resume from any other.
+            changes |= options.model_dump(mode="json", include=changes.keys() & FILES)
         _check_stage(document, ["stages", index], stage, mission)
     return curriculum
 

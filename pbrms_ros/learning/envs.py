@@ -1,4 +1,4 @@
-"""Gymnasium hosts of the stages: `Controlled(History(WorldEnv(world, mission)))`.
+"""Gymnasium hosts of the stages: `History(Controlled(WorldEnv(world, mission)))`.
 
 Each wrapper adds its keys to the observation, and either can be used without the other.
 """
@@ -50,7 +50,10 @@ class WorldEnv(gym.Env[Obs, int]):
     def step(self, action: int) -> Step:
         self.seen, self.outcome = self.world.step(self.codes[action])
         outcome, info = self.outcome, {"is_success": self.outcome.success}
-        return self._observe(), outcome.reward, outcome.terminated, outcome.truncated, info
+        # A world truncates when the agent dies too, but Gymnasium's learners would bootstrap then.
+        lost = outcome.truncated and self.seen.step < self.world.max_steps
+        terminated, truncated = outcome.terminated or lost, outcome.truncated and not lost
+        return self._observe(), outcome.reward, terminated, truncated, info
 
     def draw(self, cells: NDArray[np.int32], centre: Cell) -> NDArray[np.float32]:
         """The cells of an observation as a window around a cell."""
@@ -73,10 +76,13 @@ class _Stage(gym.Wrapper[Obs, int, Obs, int], gym.utils.RecordConstructorArgs):
 
 
 class History(_Stage):
-    """Keeps the belief. Adds the last two `windows`, newest first, and the believed `map`.
+    """Adds the last two `windows`, newest first, and the believed `map`.
 
     All are centred on where the agent is now, so that what moved between them is a person.
+    Around `Controlled` it reads the controller's belief. Otherwise it keeps one of its own.
     """
+
+    belief: Belief
 
     def __init__(self, env: gym.Env[Obs, int]) -> None:
         side = cast(WorldEnv, env.unwrapped).window
@@ -85,10 +91,12 @@ class History(_Stage):
             windows=spaces.Box(0, 1, (2, side, side), np.float32),
             map=spaces.Box(0, 1, (side, side), np.float32),
         )
+        shared = env.has_wrapper_attr("controller")
+        self._controller: Controller | None = env.get_wrapper_attr("controller") if shared else None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
         obs, info = self.env.reset(seed=seed, options=options)
-        self.belief = Belief(self.base.mission)
+        self.belief = self._controller.belief if self._controller else Belief(self.base.mission)
         return self._observe(obs), info
 
     def step(self, action: int) -> Step:
@@ -97,7 +105,8 @@ class History(_Stage):
 
     def _observe(self, obs: Obs) -> Obs:
         base, belief = self.base, self.belief
-        belief.update(base.seen)
+        if not self._controller:
+            belief.update(base.seen)
         windows = [base.draw(belief.windows[age], belief.position) for age in (0, -1)]
         around = np.arange(base.window) - base.window // 2
         row, column = belief.grid.at(belief.position)

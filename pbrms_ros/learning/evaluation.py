@@ -8,7 +8,7 @@ from pbrms_ros.learning.curriculum import Stage
 from pbrms_ros.learning.envs import TRAINING_SEEDS, Controlled, WorldEnv
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
-from pbrms_ros.specs.documents import Strict, override
+from pbrms_ros.specs.documents import Strict
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
 FIRST_EVALUATION_SEED = TRAINING_SEEDS[1]
@@ -42,7 +42,7 @@ class Course:
 
     def __init__(self, stage: Stage, mission: Mission, world: WorldOptions) -> None:
         self.stage, narrowed = stage, stage.narrow(mission)
-        worlds = [make_world(override(world, **changes)) for changes in stage.worlds]
+        worlds = map(make_world, stage.options(world))
         self._envs = [Controlled(WorldEnv(each, narrowed)) for each in worlds]
 
     def play(self, turn: int, seed: int, act: Act, learn: Learn | None = None) -> Played:

@@ -6,7 +6,7 @@ from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import Curriculum, load_curriculum
 from pbrms_ros.learning.evaluation import Score
 from pbrms_ros.machines.mission import Mission, load_mission
-from pbrms_ros.specs.documents import Strict, override
+from pbrms_ros.specs.documents import Strict
 from pbrms_ros.worlds.world import WorldOptions, mission_of, world_class
 
 
@@ -25,14 +25,16 @@ def plan(world: WorldOptions, mission: str | None, curriculum: str | None, seed:
     loaded = load_mission(mission)
     if loaded.path == Path(mission).expanduser():
         mission = str(loaded.path.resolve())
-    stages = load_curriculum(curriculum, loaded, world)
-    for stage in stages.stages:
-        for changes in stage.worlds:
+    world = world.anchored(Path())
+    chosen = load_curriculum(curriculum, loaded, world)
+    for stage in chosen.stages:
+        for changes, options in zip(stage.worlds, stage.options(world), strict=True):
             try:
-                world_class(override(world, **changes))  # Now, and not minutes into the run.
+                world_class(options, named=changes)
             except InputError as error:
-                raise InputError(f"curriculum stage {stage.name!r}: {error}") from None
-    return Job(mission=mission, curriculum=stages, world=world, seed=seed)
+                hint = "" if curriculum else " (the curriculum 'general' fits any world)"
+                raise InputError(f"curriculum stage {stage.name!r}: {error}{hint}") from None
+    return Job(mission=mission, curriculum=chosen, world=world, seed=seed)
 
 
 def plan_or_resume(

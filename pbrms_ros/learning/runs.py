@@ -22,10 +22,13 @@ def open_run(
     overwrite: bool = False,
     device: str = "cpu",
     policies: str | Path | None = None,
+    live: bool = False,
 ) -> Iterator[Trainer]:
     """Starts `job` in the folder, or resumes the run there, which must then be of the same job."""
     if resume and overwrite:
         raise InputError("choose one of --resume and --overwrite")
+    if job is None and not out.expanduser().exists():
+        raise InputError(f"{out}: no such folder, so there is no run to resume")
     torch.set_num_threads(1)  # Networks this small are slower on several.
     with closing(RunFolder(out)) as folder:
         if job is None or (resume and folder.resumable):
@@ -35,13 +38,12 @@ def open_run(
                     f"{out}: this run was started with another {' and '.join(changed)}; "
                     "to go on with it, give only --out and --resume"
                 )
-            trainer = Trainer(folder, progress, device)
+            trainer = Trainer(folder, progress, device, live)
             trainer.restore(arrays)
-            trainer.publish()
         else:
-            trainer = Trainer(folder, Progress(job=job, command=command), device)
+            trainer = Trainer(folder, Progress(job=job, command=command), device, live)
             if policies:
                 trainer.start_from(Path(policies).expanduser())
             folder.claim(overwrite)
-            trainer.save()
+        trainer.save()  # A resumed run may have died between its checkpoint and the rest.
         yield trainer

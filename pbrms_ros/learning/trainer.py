@@ -25,13 +25,20 @@ from pbrms_ros.views.curves import draw_curves
 
 
 class Trainer:
-    def __init__(self, folder: RunFolder, progress: Progress, device: str = "cpu") -> None:
+    def __init__(self, folder: RunFolder, progress: Progress, device: str, live: bool) -> None:
+        """If `live`, it will `take` a graph's transitions and not `run`. Nothing can then be
+        evaluated, so each save publishes the latest weights."""
         self.folder, self.progress, job = folder, progress, progress.job
         self.mission, self.stages = job.load_mission(), job.curriculum.stages
         self.manifest = describe(self.mission, job.curriculum.dqn, job.seed, progress.command)
         self.learner = Learner(self.mission, self.manifest, job.curriculum.dqn, device)
         self.best: Arrays = {}
-        self._live = False
+        self._live = live
+        # Built now, so that a wrong world is refused before anything is overwritten or trained.
+        left = {} if live else dict(enumerate(self.stages[progress.stage :], progress.stage))
+        self._courses = {index: Course(left[index], self.mission, job.world) for index in left}
+        if live:
+            self.learner.tune(job.curriculum.dqn.learning_rate, self.stages[-1].mix_tiles)
 
     @property
     def stage_steps(self) -> int:
@@ -40,13 +47,10 @@ class Trainer:
     def run(self) -> Iterator[Report | None]:
         """Yields None after each episode and a Report after each evaluation. The caller may stop
         at any of them, `save`, and go on later."""
-        job, course = self.progress.job, None
         while not self.progress.finished:
-            stage = self.stages[self.progress.stage]
-            if course is None or course.stage is not stage:
-                course = Course(stage, self.mission, job.world)
+            course = self._courses[self.progress.stage]
             started = time.perf_counter(), time.process_time()
-            while self.stage_steps < self._next_evaluation(stage):
+            while self.stage_steps < self._next_evaluation(course.stage):
                 self._practise(course)
                 yield None
             report = self._evaluate(course, *started)
@@ -63,13 +67,6 @@ class Trainer:
                 "dqn.single_dqn or the order of the actions"
             )
         self.learner.adopt(weights)
-
-    def go_live(self) -> None:
-        """From now on it will `take` transitions. Nothing can be evaluated, so each save
-        publishes the latest weights, and the first is now, for a policy to begin with."""
-        self._live = True
-        self.learner.tune(self.learner.settings.learning_rate, self.stages[-1].mix_tiles)
-        self.save()
 
     def take(self, transition: Transition) -> None:
         given, action, then, outcome = transition

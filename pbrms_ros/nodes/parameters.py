@@ -11,7 +11,7 @@ from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.robot.settings import RobotSettings
 from pbrms_ros.specs.documents import Document, Place, Strict, override, read
-from pbrms_ros.worlds.world import WorldOptions, mission_of
+from pbrms_ros.worlds.world import WorldOptions, world_class
 
 
 class NodeParameters(Strict):
@@ -125,7 +125,7 @@ def _for_world(
             raise InputError(f"the world {checked.name!r} has no use for the parameter {name!r}")
     if own is RobotParameters:
         return {"mission": "rescue"}
-    return {"mission": mission_of(checked.world_options())}
+    return {"mission": world_class(checked.world_options(), named=given).mission}
 
 
 def misspelt(name: str, known: Collection[str]) -> str | None:

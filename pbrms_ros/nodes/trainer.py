@@ -67,14 +67,12 @@ class TrainerNode(ManagedNode[TrainerParameters]):
         changed = given.model_dump(mode="json", exclude_defaults=True).items()
         command = " ".join(["trainer", *(f"{name}:={value}" for name, value in changed)])
         flags = given.model_dump(include={"resume", "overwrite", "device", "policies"})
+        self._live = given.source == "graph"
         with ExitStack() as stack:
             self.trainer = trainer = stack.enter_context(
-                open_run(Path(given.out), job, command, **flags)
+                open_run(Path(given.out), job, command, live=self._live, **flags)
             )
             self._worker = stack.enter_context(ThreadPoolExecutor(1))
-            self._live = given.source == "graph"
-            if self._live:
-                trainer.go_live()
             self._held = stack.pop_all()
         self._codec, self._transitions = Codec(trainer.mission), Transitions()
         self._rounds: Iterator[Report | None] = trainer.run()

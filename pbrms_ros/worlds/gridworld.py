@@ -33,6 +33,7 @@ class Gridworld:
 
     def __init__(self, options: WorldOptions) -> None:
         self.env = self._make_env(options)
+        self.max_steps: int = self.env.max_steps
         self._shape = self.env.height, self.env.width
         self._draws = random.Random()
         self._episode, self._step = -1, 0

@@ -37,7 +37,7 @@ class MiniGrid:
             env = cast(Any, gym.make(level, disable_env_checker=True).unwrapped)
         except (gym.error.DependencyNotInstalled, ModuleNotFoundError) as error:
             raise InputError(f"the MiniGrid level {level!r} cannot be built: {error}") from None
-        env.max_steps = options.max_steps or env.max_steps
+        self.max_steps = env.max_steps = options.max_steps or env.max_steps
         self.env, self._episode = env, -1
 
     def reset(self, seed: int) -> tuple[Observation, Outcome]:

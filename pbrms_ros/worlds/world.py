@@ -3,17 +3,20 @@
 from collections.abc import Collection
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from pydantic import Field, field_validator
 
 from pbrms_ros.errors import InputError, unknown
-from pbrms_ros.messages import Observation, Outcome
-from pbrms_ros.specs.documents import Model, Strict, load
+from pbrms_ros.specs.documents import Model, Strict, load, override
+
+if TYPE_CHECKING:  # They need NumPy, which `pbrms --help` should not wait for.
+    from pbrms_ros.messages import Observation, Outcome
 
 GROUP = "pbrms.worlds"
 # Every world takes these.
 COMMON = ("world", "max_steps")
+FILES = ("map", "placement", "world_config")
 
 
 class WorldOptions(Strict):
@@ -69,6 +72,11 @@ class WorldOptions(Strict):
             "floorplan" if self.map else "minigrid" if self.level else "gridworld"
         )
 
+    def anchored(self, folder: Path) -> "WorldOptions":
+        """With the files that it names as absolute paths, relative ones taken from `folder`."""
+        files = {name: path for name in FILES if (path := getattr(self, name))}
+        return override(self, **{n: folder.absolute() / p.expanduser() for n, p in files.items()})
+
     def own(self, model: type[Model]) -> Model:
         """A world's own options, from `world_config`. The model needs a default for each."""
         return load(self.world_config, model) if self.world_config else model()
@@ -79,36 +87,36 @@ class World(Protocol):
 
     mission: ClassVar[str]  # To run if the user names none: a shipped name, or a file.
     uses: ClassVar[Collection[str]]  # The fields of WorldOptions that it reads, besides COMMON.
+    max_steps: int  # Its time limit. An episode that is truncated sooner was lost.
 
     def __init__(self, options: WorldOptions) -> None: ...
 
-    def reset(self, seed: int) -> tuple[Observation, Outcome]:
+    def reset(self, seed: int) -> tuple["Observation", "Outcome"]:
         """Starts the next episode at step 0. One seed always gives one episode."""
 
-    def step(self, action: int) -> tuple[Observation, Outcome]:
+    def step(self, action: int) -> tuple["Observation", "Outcome"]:
         """Takes an action code of the world's vocabulary."""
 
 
-def world_names() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
-
-
-def world_class(options: WorldOptions) -> type[World]:
-    """Imports the chosen world, and refuses options that would have no effect on it."""
+def world_class(options: WorldOptions, named: Collection[str] = ()) -> type[World]:
+    """Imports the chosen world, and refuses options that would have no effect on it: those that
+    differ from their defaults, and those that the user has `named` at any value."""
     registered = entry_points(group=GROUP)
     if options.name not in registered.names:
         raise InputError(unknown("world", options.name, registered.names))
     chosen: type[World] = registered[options.name].load()
-    for field, value in options:
-        if (
-            field not in (*COMMON, *chosen.uses)
-            and value != WorldOptions.model_fields[field].default
-        ):
+    for name, field in WorldOptions.model_fields.items():
+        given = name in named or getattr(options, name) != field.default
+        if given and name not in (*COMMON, *chosen.uses):
             raise InputError(
-                f"the world {options.name!r} has no use for the option {field!r}; "
+                f"the world {options.name!r} has no use for the option {name!r}; "
                 f"it takes {', '.join(sorted([*chosen.uses, 'max_steps']))}"
             )
     return chosen
+
+
+def is_registered(name: str) -> bool:
+    return name in entry_points(group=GROUP).names
 
 
 def mission_of(options: WorldOptions) -> str:

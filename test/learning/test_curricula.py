@@ -1,9 +1,13 @@
+import shutil
+
 import pytest
 from tiny import tiny_job, write_curriculum
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import load_curriculum
 from pbrms_ros.learning.evaluation import Score
+from pbrms_ros.learning.job import plan
+from pbrms_ros.storage import share
 from pbrms_ros.worlds.world import WorldOptions
 
 
@@ -33,6 +37,7 @@ def test_the_paper_preset_has_table_1_and_the_raw_surface(rescue):
         ({"stages": [{"machines": ["chain"]}]}, "needs the machine that explores"),
         ({"stages": [{}, {"worlds": [{"rooms": 1}]}]}, r"stages\[1\].worlds\[0\]: rooms: should"),
         ({"stages": [{}, {"worlds": [{"room": 2}]}]}, "did you mean 'rooms'"),
+        ({"stages": [{"worlds": [{"base": None}]}]}, "unknown key 'base'"),
         ({"stages": [{"steps": 0}]}, r"stages\[0\].steps: should be greater"),
         ({"stages": []}, "stages: "),
         ({"dqn": {"gama": 0.9}}, "did you mean 'gamma'"),
@@ -47,7 +52,22 @@ def test_a_wrong_curriculum(tmp_path, rescue, changes, message):
 
 def test_an_option_that_a_later_stage_cannot_use_is_refused_at_the_start(tmp_path):
     with pytest.raises(InputError, match=r"stage 'Last': .*has no use for"):
-        tiny_job(tmp_path, stages=[{}, {"name": "Last", "worlds": [{"cell_size": 1}]}])
+        tiny_job(tmp_path, stages=[{}, {"name": "Last", "worlds": [{"cell_size": 0.5}]}])
+
+
+def test_a_job_finds_its_maps_from_any_folder(tmp_path, monkeypatch):
+    shutil.copytree(share() / "config" / "maps", tmp_path / "work" / "maps")
+    stages = [{"worlds": [{}, {"map": "maps/clinic.yaml"}]}]
+    write_curriculum(tmp_path / "work", stages=stages)
+    monkeypatch.chdir(tmp_path)
+    job = plan(WorldOptions(map="work/maps/clinic.yaml"), None, "work/tiny.yaml", 0)
+    maps = [options.map for options in job.curriculum.stages[0].options(job.world)]
+    assert maps == [tmp_path / "work" / "maps" / "clinic.yaml"] * 2
+
+
+def test_null_in_a_stage_takes_an_option_back(tmp_path):
+    [stage] = tiny_job(tmp_path, stages=[{"worlds": [{"people": None}]}]).curriculum.stages
+    assert stage.options(WorldOptions(people=9, rooms=4)) == [WorldOptions(rooms=4)]
 
 
 def test_an_unknown_preset(rescue):

@@ -24,7 +24,8 @@ def trial_of(variant, curriculum=None, scale=1.0):
 
 
 @pytest.mark.parametrize("variant", NAMES)
-def test_every_variant_runs(tmp_path, variant):
+def test_every_variant_runs(tmp_path, monkeypatch, variant):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     if variant == "recurrent-ppo":
         pytest.importorskip("sb3_contrib")
     file = write_curriculum(tmp_path, stages=[{"steps": 70}])
@@ -33,6 +34,7 @@ def test_every_variant_runs(tmp_path, variant):
     assert result.test["episodes"] == 2
     assert (result.steps > 0) == (variant != "greedy")
     assert (WEIGHTS in files) == (variant not in ("greedy", "recurrent-ppo"))
+    assert not list(tmp_path.glob("SB3-*"))
 
 
 def test_variants_change_what_they_name():
@@ -122,3 +124,12 @@ def test_an_address_with_no_ray_is_refused_at_once(tmp_path):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(InputError, match=f"--address: cannot join Ray at '{address}'"):
             pbrms("sweep", "--out", tmp_path, "--address", address)
+
+
+@pytest.mark.parametrize("address", ["local", "", "auto", ":6379"])
+def test_an_address_cannot_start_a_ray_of_its_own(tmp_path, monkeypatch, address):
+    pytest.importorskip("ray")
+    monkeypatch.setattr("ray.init", lambda *_, **__: pytest.fail("Ray was started"))
+    monkeypatch.setattr("socket.create_connection", lambda *_, **__: pytest.fail("it connected"))
+    with pytest.raises(InputError, match="write HOST:PORT"):
+        pbrms("sweep", "--out", tmp_path, "--seeds", 1, "--address", address)

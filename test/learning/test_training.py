@@ -145,12 +145,19 @@ def test_a_run_is_never_overwritten_unasked(tmp_path):
         with pytest.raises(InputError, match=message):
             finish(out, other, **flags)
         assert (out / WEIGHTS).read_bytes() == before
+    lost = tiny_job(tmp_path, stages=[{}, {"worlds": [{"map": "absent.yaml"}]}])
+    with pytest.raises(InputError, match=r"absent\.yaml: cannot read"):
+        finish(out, lost, overwrite=True)
+    assert (out / WEIGHTS).read_bytes() == before
     finish(out, other, overwrite=True)
     assert (out / WEIGHTS).read_bytes() != before
     assert (out / "notes.txt").read_text() == "mine"
 
 
 def test_a_missing_or_damaged_checkpoint(tmp_path, unbroken):
+    with pytest.raises(InputError, match="no run to resume"):
+        finish(tmp_path / "misspelt", resume=True)
+    assert not (tmp_path / "misspelt").exists()
     with pytest.raises(InputError, match=f"{CHECKPOINT}: no such file"):
         finish(tmp_path, resume=True)
     (tmp_path / CHECKPOINT).write_bytes((unbroken / CHECKPOINT).read_bytes()[:-1] + b"?")

@@ -5,6 +5,7 @@ from stable_baselines3.common.env_checker import check_env as check_for_sb3
 
 from pbrms_ros.agent import Agent
 from pbrms_ros.learning.envs import TRAINING_SEEDS, Controlled, History, WorldEnv
+from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
 
@@ -13,7 +14,9 @@ def world_env(mission, **options):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # Advice on image shapes and on wrappers.
-@pytest.mark.parametrize("wrappers", [[], [History], [Controlled], [History, Controlled]])
+@pytest.mark.parametrize(
+    "wrappers", [[], [History], [Controlled], [History, Controlled], [Controlled, History]]
+)
 def test_check_env(rescue, wrappers):
     env = world_env(rescue)
     for wrapper in wrappers:
@@ -59,3 +62,26 @@ def test_an_unseeded_reset_draws_a_training_level(rescue):
     env.reset()
     assert seeds[0] == 3
     assert seeds[1] in range(*TRAINING_SEEDS)
+
+
+def test_history_around_the_controller_shares_its_belief(rescue):
+    alone, stacked = History(world_env(rescue)), History(Controlled(world_env(rescue)))
+    for seed in (1, 2):
+        alone.reset(seed=seed), stacked.reset(seed=seed)
+        assert stacked.belief is stacked.env.controller.belief
+        for action in np.random.default_rng(seed).integers(4, size=20):
+            own, shared = alone.step(action)[0], stacked.step(action)[0]
+            np.testing.assert_equal(own, {key: shared[key] for key in own})
+
+
+@pytest.mark.parametrize(("max_steps", "ending"), [(50, (True, False)), (1, (False, True))])
+def test_dying_terminates_and_only_the_time_limit_truncates(max_steps, ending):
+    lava = pytest.importorskip("minigrid.core.world_object").Lava
+    options = WorldOptions(level="MiniGrid-Empty-8x8-v0", max_steps=max_steps)
+    env = WorldEnv(make_world(options), load_mission("minigrid"))
+    env.reset(seed=0)
+    env.world.env.grid.set(3, 1, lava())
+    forward = env.codes.index(2)
+    while not any(flags := env.step(forward)[2:4]):
+        pass
+    assert (flags, env.seen.step) == (ending, min(2, max_steps))

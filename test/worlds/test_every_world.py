@@ -6,8 +6,10 @@ from importlib.metadata import distribution
 from importlib.util import find_spec
 
 import pytest
+from typer.testing import CliRunner
 
 from pbrms_ros import testing
+from pbrms_ros.cli.main import app
 from pbrms_ros.errors import InputError
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.casualty import Casualty
@@ -98,3 +100,17 @@ def test_a_map_or_a_level_chooses_its_world():
 def test_options_that_do_not_fit_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         make_world(WorldOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        (["run", "--map", str(CLINIC), "--rooms", "3"], "rooms"),
+        (["parameters", f"map:={CLINIC}", "rooms:=3"], "rooms"),
+        (["eval", "--cell-size", "0.5"], "cell_size"),
+        (["train", "--out", "never made", "--world", "casualty", "--slip", "0"], "slip"),
+    ],
+)
+def test_an_option_is_refused_even_at_its_default(arguments, name):
+    with pytest.raises(InputError, match=f"has no use for the option '{name}'"):
+        CliRunner().invoke(app, arguments, catch_exceptions=False)

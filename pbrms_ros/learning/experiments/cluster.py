@@ -47,18 +47,26 @@ def _connect(address: str | None, workers: int | None) -> None:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     with needs_extra("sweep"):
         import ray
-    if address is None:
-        # Even with the dashboard and usage reports off, this server asks cloud metadata services
-        # where it is running. Tasks do not need it, and Ray has no option to leave it out.
-        with patch("ray._private.node.Node.start_api_server"):
+    # Even with the dashboard and usage reports off, this server asks cloud metadata services where
+    # it is running. Tasks do not need it, and Ray has no option to leave it out. If a later Ray
+    # renames the method, `patch` raises, and so Ray never starts with the server.
+    with patch("ray._private.node.Node.start_api_server"):
+        if address is None:
             ray.init(
                 "local", num_cpus=workers, include_dashboard=False, logging_level=logging.ERROR
             )
-        return
-    try:
-        head = urlsplit(address if "://" in address else f"//{address}")
-        if head.port:  # Ray would go on trying for many minutes.
-            socket.create_connection((head.hostname, head.port), timeout=10).close()
-        ray.init(address, logging_level=logging.ERROR)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"--address: cannot join Ray at {address!r}: {error}") from None
+            return
+        try:
+            _knock(address)
+            ray.init(address, logging_level=logging.ERROR)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"--address: cannot join Ray at {address!r}: {error}") from None
+
+
+def _knock(address: str) -> None:
+    """Ray would try a dead address for many minutes, and takes some words as an order to start
+    a cluster of its own, open to the network."""
+    head = urlsplit(address if "://" in address else f"//{address}")
+    if not (head.hostname and head.port):
+        raise ValueError("write HOST:PORT, or leave the option out to use this machine")
+    socket.create_connection((head.hostname, head.port), timeout=10).close()

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from gymnasium.wrappers import FlattenObservation
 from sb3_contrib import RecurrentPPO
+from stable_baselines3.common.logger import Logger
 
 from pbrms_ros.episodes import Episode
 from pbrms_ros.learning.envs import TRAINING_SEEDS, History, WorldEnv
@@ -35,6 +36,7 @@ class RecurrentBaseline:
             seed=TRAINING_SEEDS[0] + job.seed,  # It is also the first level's seed.
             device="cpu",
         )
+        self._model.set_logger(Logger(None, []))  # The default leaves a folder in /tmp.
 
     def train(self) -> int:
         """Returns the steps taken."""
