@@ -24,7 +24,7 @@ _NOUNS = {"learned": "file of learned choices", "parameters": "parameter file"}
 def check(
     files: Annotated[
         list[Path],
-        typer.Argument(help="Missions, machines, vocabularies, curricula, plans or maps."),
+        typer.Argument(help="Files of any kind that pbrms reads, or a shipped mission's name."),
     ],
     mission: ForMission = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
@@ -33,7 +33,10 @@ def check(
     """Validate files, and find what would go wrong at run time."""
     from pbrms_ros.cli.inspection import inspect
     from pbrms_ros.cli.kinds import Company
+    from pbrms_ros.machines.mission import shipped_missions
 
+    shipped = shipped_missions()
+    files = [path if path.is_file() else shipped.get(str(path), path) for path in files]
     company, reports, valid = Company(files, mission), {}, True
     for path in files:
         kind, findings = inspect(path, company)

@@ -58,7 +58,7 @@ def _diagram(file: str, mission: str | None, snmdp: bool) -> "Diagram":
     from pbrms_ros.plans import load_plan, plan_graph, snmdp_graph
     from pbrms_ros.views.diagram import machine_diagram, mission_diagram, plan_diagram
 
-    path = Path(file).expanduser()
+    path = Path(file)
     kind = kind_of(read(path)) if path.suffix or path.is_file() else "mission"
     if kind == "plan":
         return plan_diagram((snmdp_graph if snmdp else plan_graph)(load_plan(path)))

@@ -7,7 +7,7 @@ from pathlib import Path
 from pbrms_ros.cli.kinds import MODELS, Company, kind_of
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import load_curriculum
-from pbrms_ros.learning.weights import load_weights
+from pbrms_ros.learning.weights import MANIFEST, load_weights
 from pbrms_ros.machines.machine import Machine, load_machine
 from pbrms_ros.machines.mission import Mission, load_mission
 from pbrms_ros.machines.review import (
@@ -107,6 +107,14 @@ def _map(document: Document, _: Company) -> Iterator[Finding]:
         yield finding(document, ["free_thresh"], "is not below occupied_thresh", fatal=False)
 
 
+def _manifest(document: Document, company: Company) -> Iterable[Finding]:
+    if document.path.name != MANIFEST:
+        raise document.error([], f"the manifest of a folder of weights must be named {MANIFEST}")
+    with _read_with(company.mission_for(document.path, document.data["mission"])) as mission:
+        load_weights(document.path.parent, mission)
+    return ()
+
+
 def _parameters(document: Document, _: Company) -> Iterable[Finding]:
     from pbrms_ros.nodes.parameters import read_parameters
 
@@ -123,5 +131,6 @@ _INSPECTORS: dict[str, Callable[[Document, Company], Iterable[Finding]]] = {
     "learned": _learned,
     "map": _map,
     "placement": lambda *_: (),
+    "manifest": _manifest,
     "parameters": _parameters,
 }

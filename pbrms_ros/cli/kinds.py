@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import Curriculum
+from pbrms_ros.learning.weights import Manifest
 from pbrms_ros.machines.machine import MachineSpec
 from pbrms_ros.machines.mission import Mission, MissionSpec, load_mission, shipped_missions
 from pbrms_ros.plans import Learned, Plan
@@ -27,6 +28,7 @@ MODELS: dict[str, type[BaseModel]] = {
     "learned": Learned,
     "map": MapSpec,
     "placement": PlacementSpec,
+    "manifest": Manifest,
 }
 DEFAULT_MISSION = "rescue"
 
@@ -53,19 +55,17 @@ class Company:
         self.by_kind: dict[str, list[Path]] = defaultdict(list)
         for path in files:
             with suppress(InputError):  # Each file's faults are told in its own turn.
-                self.by_kind[kind_of(read(path))].append(path.expanduser().absolute())
+                self.by_kind[kind_of(read(path))].append(path.absolute())
 
-    def mission_for(self, path: Path) -> Mission:
-        """The one asked for; else the first to list this machine, or to have this file's name;
+    def mission_for(self, path: Path, name: str | None = None) -> Mission:
+        """The one asked for; else the first to list this machine, or to have `name` or the file's;
         else the only one that was named; else the default."""
         if self._mission:
             return load_mission(self._mission)
         for mission in self._missions:
-            if any(
-                machine.path.samefile(path.expanduser()) for machine in mission.machines.values()
-            ):
+            if any(machine.path.samefile(path) for machine in mission.machines.values()):
                 return mission
-        named = [each for each in self._missions if each.name == path.stem]
+        named = [each for each in self._missions if each.name == (name or path.stem)]
         given = [each for each in self._missions if each.path in self.by_kind["mission"]]
         if named:
             return named[0]

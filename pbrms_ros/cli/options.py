@@ -3,6 +3,7 @@
 import functools
 import inspect
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -63,6 +64,7 @@ def spread_models(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gather(**given: Any) -> None:
+        given = {name: _from_home(value) for name, value in given.items()}
         for name, model in models.items():
             values = {key: given.pop(key) for key in model.model_fields}
             try:
@@ -95,6 +97,15 @@ def progress(items: range, description: str) -> Iterable[int]:
     console = Console(stderr=True)
     hidden = not console.is_terminal
     return track(items, description, console=console, transient=True, disable=hidden)
+
+
+def _from_home(value: Any) -> Any:
+    """A shell leaves the tilde in `--out=~/runs`. In `~draft.yaml` it is part of the name."""
+    if isinstance(value, list):
+        return [_from_home(each) for each in value]
+    if isinstance(value, str | Path) and str(value).startswith("~"):
+        return type(value)(Path(os.path.expanduser(value)).absolute())  # noqa: PTH111
+    return value
 
 
 def _flag(field: str) -> str:

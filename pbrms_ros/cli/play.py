@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result, progress
+from pbrms_ros.cli.plans import check_output
+from pbrms_ros.errors import InputError
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import World, WorldOptions, make_world
 
@@ -38,6 +40,10 @@ def run(
     from pbrms_ros.report import make_report
     from pbrms_ros.views.terminal import live_view
 
+    if gif and gif.suffix.lower() != ".gif":
+        raise InputError(f"--gif: {gif} should end in .gif")
+    if gif:
+        check_output(gif)
     player, made = set_up(world, agent)
     watchers: list[Watcher] = []
     if gif:
@@ -52,7 +58,7 @@ def run(
         print(make_report(player.controller), end="\n\n")
     print_result(total(played), as_json)
     if gif:
-        animation.save(gif.expanduser())
+        animation.save(gif)
 
 
 def evaluate(

@@ -91,7 +91,6 @@ def _run(
     from pbrms_ros.learning.experiments.trials import finished, keep
     from pbrms_ros.views.curves import draw_curves
 
-    out = out.expanduser()
     done = {trial.name: result for trial in trials if (result := finished(trial, out))}
     waiting = [trial for trial in trials if trial.name not in done]
     print(f"{len(waiting)} to run, {len(done)} finished before", file=sys.stderr)

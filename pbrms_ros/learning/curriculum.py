@@ -42,7 +42,9 @@ class Stage(Strict):
     worlds: tuple[dict[str, Any], ...] = Field(
         ({},), min_length=1, max_length=64, description="World options; episodes take turns."
     )
-    machines: tuple[str, ...] | None = Field(None, description="Those that run; all if left out.")
+    machines: tuple[str, ...] | None = Field(
+        None, min_length=1, description="Those that run; all if left out."
+    )
     goal: str | None = Field(None, description="A primitive. Its completion wins the episode.")
     evaluate_every: int = Field(5000, ge=1, description="Steps between evaluations.")
     episodes: int = Field(10, ge=1, le=100_000, description="Per evaluation.")

@@ -44,6 +44,8 @@ class Course:
         self.stage, narrowed = stage, stage.narrow(mission)
         worlds = map(make_world, stage.options(world))
         self._envs = [Controlled(WorldEnv(each, narrowed)) for each in worlds]
+        for env in self._envs:  # A world that the mission cannot read is refused now.
+            env.reset(seed=FIRST_EVALUATION_SEED)
 
     def play(self, turn: int, seed: int, act: Act, learn: Learn | None = None) -> Played:
         env = self._envs[turn % len(self._envs)]

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ _CHARACTERS_PER_VALUE = 64  # So that a long text cannot be repeated without end
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # YAML allows tabs wherever they do not indent a value, but its reader here does not.
 _BLANKS_THAT_INDENT_NOTHING = re.compile(r"(?<=\S)[ \t]+|(?<![^\r\n])[ \t]+(?=[\r\n#]|\Z)")
+_DECIMAL_POINT = "write numbers with a decimal point and no commas"
 _PLAINER = {
     "maximum depth": f"nested deeper than the limit of {MAX_DEPTH}",
     "character '\\t'": "indented with a tab; YAML needs spaces",
@@ -90,13 +92,18 @@ def first_fault(error: ValidationError, model: type[BaseModel]) -> tuple[Place, 
     if fault["type"] == "missing":
         return place, "this key is required"
     cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    cause = cause.removeprefix("Tuple ").replace(" after validation", "")
+    if fault["type"] in ("float_parsing", "int_parsing"):
+        cause = cause.partition(",")[0]
     if fault["type"] != "value_error" and isinstance(value, str | int | float):
         cause += f", not {value!r:.60}"
+    if fault["type"].endswith("_parsing") and re.search(r"\d,\d", str(value)):
+        cause += f"; {_DECIMAL_POINT}"
     return place, cause
 
 
 def read(path: str | Path) -> Document:
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own fails on `~draft.yaml`.
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -130,10 +137,10 @@ def changed(base: Model, values: Mapping[str, Any]) -> Model:
 @lru_cache(32)
 def _parse(path: Path, content: bytes) -> tuple[Any, Node]:
     """Parsing is slow, and checking a mission reads each of its files several times."""
-    yaml = YAML(typ="safe", pure=True)
+    text, yaml = _text(path, content), YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
     try:
-        root = yaml.compose(_text(path, content))
+        root = yaml.compose(text)
         if root is None:
             raise InputError(f"{path}: the file is empty")
         _check_nodes(path, root)
@@ -144,6 +151,8 @@ def _parse(path: Path, content: bytes) -> tuple[Any, Node]:
         mark = error.problem_mark or error.context_mark
         cause = (error.problem or error.context).split(" with value ")[0]
         cause = next((ours for theirs, ours in _PLAINER.items() if theirs in cause), cause)
+        if "\xa0" in text:
+            cause += "; the file has no-break spaces, which YAML does not take for spaces"
         raise InputError(f"{path}:{mark.line + 1}: {cause}") from None
     except (YAMLError, ValueError, TypeError, KeyError) as error:
         cause = str(error).splitlines()[0]
@@ -184,10 +193,12 @@ def _check_nodes(path: Path, root: Node) -> None:
 def _check_keys(path: Path, node: MappingNode) -> None:
     """The YAML reader lets a repeated key pass in a mapping that has a merge."""
     seen = set()
-    for key, _ in node.value:
+    for key, value in node.value:
         line = key.start_mark.line + 1
         if not isinstance(key, ScalarNode):
             raise InputError(f"{path}:{line}: a key should be a name, not a list or a mapping")
+        if node.flow_style and key.value.isdigit() and value.value == "":  # As in {lock: 0,5}.
+            raise InputError(f"{path}:{line}: a stray ',{key.value:.20}'; {_DECIMAL_POINT}")
         if key.value in seen:
             raise InputError(f"{path}:{line}: repeated key {key.value!r:.60}")
         seen.add(key.value)

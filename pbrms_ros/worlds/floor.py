@@ -44,13 +44,13 @@ def cut_floor(occupancy: OccupancyMap, cell_size: float, robot_radius: float) ->
     scale = cell_size / spec.resolution
     if not 0 < (side := max(pixels[box].shape) / scale) <= MAX_SIDE:
         raise InputError(
-            f"{occupancy.path}: cells of {cell_size:g} m make the map {side:.0f} cells across; "
+            f"{occupancy.path}: cells of {cell_size:g} m make the map {side:.5g} cells across; "
             f"the limit is {MAX_SIDE}"
         )
-    # No clearance is greater than the map, however large the robot is.
-    needed = min((robot_radius + _TOUCHING) / spec.resolution, min(pixels[box].shape))
+    needed = (robot_radius + _TOUCHING) / spec.resolution
     # Of two cells with a tight spot between them, one is within half a cell of it.
-    field = clearance(pixels[box], math.ceil(needed + scale / 2) + 3)
+    reach = min(needed + scale / 2, *pixels[box].shape)
+    field, needed = clearance(pixels[box], math.ceil(reach) + 3), min(needed, reach)
     rows, columns = ([_centres(span, scale, shift) for shift in _SHIFTS] for span in box)
     free, up, across = max(
         _grids(field, rows, columns, needed), key=lambda grid: _largest_region(grid[0])

@@ -145,10 +145,13 @@ def test_a_run_is_never_overwritten_unasked(tmp_path):
         with pytest.raises(InputError, match=message):
             finish(out, other, **flags)
         assert (out / WEIGHTS).read_bytes() == before
-    lost = tiny_job(tmp_path, stages=[{}, {"worlds": [{"map": "absent.yaml"}]}])
-    with pytest.raises(InputError, match=r"absent\.yaml: cannot read"):
-        finish(out, lost, overwrite=True)
-    assert (out / WEIGHTS).read_bytes() == before
+    for world, message in [
+        ({"map": "absent.yaml"}, "absent.yaml: cannot read"),
+        ({"world": "casualty", "people": 200}, "shows tile code 71"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            finish(out, tiny_job(tmp_path, stages=[{}, {"worlds": [world]}]), overwrite=True)
+        assert (out / WEIGHTS).read_bytes() == before
     finish(out, other, overwrite=True)
     assert (out / WEIGHTS).read_bytes() != before
     assert (out / "notes.txt").read_text() == "mine"

@@ -150,6 +150,9 @@ def test_a_lone_machine_is_read_with_its_mission(tmp_path, capsys):
         ("people: [[1, 2], [3]]", "people[1]"),
         ("/**: {ros__parameters: {romos: 3}}", "did you mean 'rooms'"),
         ("world: w\ntiles: {unknown: {code: 255}}\nactions: {a: {code: 0}}", "can walk nowhere"),
+        ("stages: [{name: a, steps: 9, worlds: [{lock: 0,5}]}]", "a stray ',5'; write numbers"),
+        ("stages: [{name: a, steps: 9, machines: []}]", "machines: should have at least 1 item,"),
+        ("image: a.pgm\nresolution: 0,05", "a valid number, not '0,05'; write numbers with a"),
         ("- a list", "has the keys of none of these"),
     ],
 )
@@ -159,6 +162,22 @@ def test_every_kind_of_file_is_checked(tmp_path, capsys, text, message):
     assert status == 2
     assert err.startswith(f"pbrms: {tmp_path / 'file.yaml'}:") and message in err
     assert out.startswith(f"{SHIPPED[0]}: a valid")
+
+
+def test_a_shipped_name_and_a_manifest_are_checked(capsys):
+    manifest = share() / "weights" / "casualty" / "manifest.json"
+    status, out, _ = pbrms(capsys, "check", "rescue", manifest)
+    assert (status, re.findall("a valid (.*)", out)) == (0, ["mission", "manifest"])
+    assert "does not fit the mission" in pbrms(capsys, "check", manifest, "--mission", "rescue")[2]
+
+
+def test_a_tilde_is_home_or_else_part_of_the_name(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    write_mission(tmp_path).rename("~draft.yaml")
+    assert pbrms(capsys, "check", "~draft.yaml")[0] == 0
+    assert pbrms(capsys, "draw", "~draft.yaml", "--out=~/a.mmd")[0] == 0
+    assert (tmp_path / "home" / "a.mmd").read_text(encoding="utf-8").startswith("flowchart")
 
 
 def test_checking_imports_nothing_heavy():

@@ -82,6 +82,7 @@ def bomb(item):
         (b"a: [1\nb: 2", ":2: expected ',' or ']'"),
         (b"a: 1\n---\nb: 2", ":2: .*another document"),
         ("a: 1\nb: é".encode("latin-1"), ":2: not UTF-8"),
+        ("a:\xa01\nb: 2".encode(), ":2: .*no-break spaces"),
         (b"a:\n\tb: 1", ":2: indented with a tab"),
         (b"a: !!python/object/apply:os.getcwd []", "could not determine a constructor"),
         (b'a: "\\e[2J"', r":1: the character '\\x1b' is not printable"),
