@@ -1,13 +1,12 @@
-"""Acts with trained DQNs. This needs torch, but not Stable-Baselines3."""
+"""Acts with trained DQNs. This needs neither torch nor Stable-Baselines3."""
 
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning.network import in_sight, q_network
+from pbrms_ros.learning.network import QNetwork, in_sight
 from pbrms_ros.learning.tensor_files import Arrays, under
 from pbrms_ros.learning.weights import MANIFEST, WEIGHTS, Manifest, load_weights
 from pbrms_ros.machines.mission import Mission
@@ -33,9 +32,8 @@ class DqnPolicy:
         manifest, arrays = load_weights(folder, mission)
         try:
             return cls(manifest, arrays, mission)
-        except RuntimeError as error:
-            cause = str(error).splitlines()[-1].strip()
-            raise InputError(f"{folder / WEIGHTS}: does not match {MANIFEST}: {cause}") from None
+        except ValueError as error:
+            raise InputError(f"{folder / WEIGHTS}: does not match {MANIFEST}: {error}") from None
 
     def act(self, given: PolicyInput) -> int:
         return self._choosers[given.primitive](given.crop.take(self._sight).tobytes())
@@ -46,14 +44,11 @@ class _Chooser:
 
     def __init__(self, manifest: Manifest, arrays: Arrays, primitive: str, inputs: int) -> None:
         name, actions = manifest.network(primitive)
-        with torch.random.fork_rng(devices=[]):  # Layers draw first weights; the user's seed stays.
-            self._network = q_network(inputs, manifest.hidden, len(actions)).float()
-        state = {key: torch.tensor(array) for key, array in under(name, arrays).items()}
-        self._network.load_state_dict(state)
-        self._network.requires_grad_(False)
+        try:
+            self._network = QNetwork(under(name, arrays), [inputs, *manifest.hidden, len(actions)])
+        except ValueError as error:
+            raise ValueError(f"{name}/{error}") from None
         self._codes = [manifest.actions[action] for action in actions]
-        self(bytes(4 * inputs))  # torch's first call is slow, and should not fall in an episode.
 
     def __call__(self, values: bytes) -> int:
-        flat = torch.from_numpy(np.frombuffer(bytearray(values), np.float32)[None])
-        return self._codes[self._network.forward(flat).numpy().argmax()]
+        return self._codes[self._network(np.frombuffer(values, np.float32)).argmax()]

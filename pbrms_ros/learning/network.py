@@ -1,12 +1,15 @@
-"""The layers of a primitive's network, which training and inference both build from here."""
+"""A primitive's network: what it sees, and its layers as a folder of weights stores them.
+
+The layers are dense, because what is in sight is no larger than one convolution's kernel.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import nn
 
+from pbrms_ros.learning.tensor_files import Arrays
 from pbrms_ros.messages import CHANNELS
 
 
@@ -17,12 +20,26 @@ def in_sight(size: int, sight: int | None) -> NDArray[np.intp]:
     return np.arange(CHANNELS * size * size).reshape(CHANNELS, size, size)[:, near]
 
 
-def hidden_layers(inputs: int, widths: Sequence[int]) -> list[nn.Module]:
-    """Dense, because what is in sight is no larger than one convolution's kernel."""
-    sizes = pairwise([inputs, *widths])
-    return [layer for size in sizes for layer in (nn.Linear(*size), nn.ReLU())]
+class QNetwork:
+    """Runs a trained network in NumPy, since importing torch takes longer than most episodes.
 
+    The arrays have the names that torch gives to Linear layers with a ReLU between each two.
+    """
 
-def q_network(inputs: int, widths: Sequence[int], actions: int) -> nn.Sequential:
-    """From the values in sight to one value per action."""
-    return nn.Sequential(*hidden_layers(inputs, widths), nn.Linear(widths[-1], actions))
+    def __init__(self, arrays: Arrays, sizes: Sequence[int]) -> None:
+        """`sizes` are those of the input and of each layer. Raises ValueError on a misfit."""
+        shapes: dict[str, tuple[int, ...]] = {}
+        for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
+            shapes |= {f"{2 * layer}.weight": (outputs, inputs), f"{2 * layer}.bias": (outputs,)}
+        for name in shapes | arrays:
+            if name not in shapes or name not in arrays:
+                raise ValueError(f"{name} is {'missing' if name in shapes else 'not expected'}")
+            if arrays[name].shape != shapes[name]:
+                raise ValueError(f"{name} has the shape {arrays[name].shape}, not {shapes[name]}")
+        ordered = [arrays[name] for name in shapes]
+        *self._hidden, self._last = zip(ordered[::2], ordered[1::2], strict=True)
+
+    def __call__(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        for weight, bias in self._hidden:
+            values = np.maximum(weight.dot(values) + bias, 0)
+        return self._last[0].dot(values) + self._last[1]

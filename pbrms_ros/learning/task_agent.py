@@ -8,11 +8,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3 import DQN
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
 from torch import nn
 
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.network import hidden_layers, in_sight
+from pbrms_ros.learning.network import in_sight
 from pbrms_ros.learning.replay import VariedReplay
 from pbrms_ros.learning.tensor_files import Arrays, nest, under
 from pbrms_ros.learning.variation import Variation
@@ -25,7 +25,7 @@ class CropExtractor(BaseFeaturesExtractor):
 
     def __init__(self, observation_space: spaces.Box, hidden: Sequence[int]) -> None:
         super().__init__(observation_space, hidden[-1])
-        self.layers = nn.Sequential(*hidden_layers(spaces.flatdim(observation_space), hidden))
+        self.layers = nn.Sequential(*create_mlp(spaces.flatdim(observation_space), 0, [*hidden]))
 
     def forward(self, crops: torch.Tensor) -> torch.Tensor:
         return self.layers(crops.flatten(1))
@@ -69,7 +69,7 @@ class TaskAgent:
         dqn._setup_model()
         dqn.set_logger(Logger(None, []))
         self.replay: VariedReplay = dqn.replay_buffer  # type: ignore[assignment]
-        # The DQN's own modules, in the order of `q_network`.
+        # The DQN's own modules, in the order of `QNetwork`.
         self.network = nn.Sequential(*dqn.q_net.features_extractor.layers, *dqn.q_net.q_net)  # type: ignore[misc]
 
     @property

@@ -48,14 +48,10 @@ def test_the_shipped_weights_are_small_and_say_where_they_came_from(rescue):
     assert {"torch", "stable-baselines3"} <= set(manifest.versions)
 
 
-def test_loading_leaves_torch_as_it_was_and_imports_no_trainer(rescue):
-    state, threads = torch.get_rng_state(), torch.get_num_threads()
-    DqnPolicy.load(rescue.policies, rescue)
-    assert torch.equal(state, torch.get_rng_state())
-    assert threads == torch.get_num_threads()
+def test_acting_imports_no_trainer():
     script = (
-        "import sys, pbrms_ros.learning.dqn_policy;"
-        "assert not {'stable_baselines3', 'matplotlib', 'tensorboard'} & set(sys.modules)"
+        "import sys, pbrms_ros; pbrms_ros.Agent.load();"
+        "assert not {'torch', 'stable_baselines3', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 
@@ -73,7 +69,7 @@ def test_a_mission_with_some_of_the_primitives_fits(rescue):
         (lambda it: it["primitives"]["talk"].pop(), r"primitives.talk: .* the actions"),
         (lambda it: it["actions"].update(up=7), "actions.up: .* the code 0"),
         (lambda it: it.update(format=2), "format: should be 1"),
-        (lambda it: it.update(hidden=[32, 32]), "does not match manifest.json: size mismatch"),
+        (lambda it: it.update(hidden=[32, 32]), "does not match manifest.json: .*has the shape"),
         (lambda it: it.update(hidden=[10**9]), r"hidden\[0\]: should be less"),
         (lambda it: it.update(sight=2), "does not match manifest.json"),
         (lambda it: it.update(single_dqn=True), "does not match manifest.json"),
@@ -109,7 +105,10 @@ def rewrite(change):
         (lambda path: torch.save({"a": 1}, path), "not readable"),
         (lambda path: save_file({"a": np.ones(1)}, path), "no format version"),
         (rewrite(lambda it: it | {"talk/0.bias": it["talk/0.bias"] * np.nan}), "0.bias: .*finite"),
-        (rewrite(lambda it: {k: v for k, v in it.items() if k != "talk/0.bias"}), "Missing key"),
+        (
+            rewrite(lambda it: {k: v for k, v in it.items() if k != "talk/0.bias"}),
+            "talk/0.bias is missing",
+        ),
     ],
 )
 def test_damaged_weights(folder, rescue, damage, message):
