@@ -6,7 +6,6 @@ is held back wherever the agent has since seen or felt that it had not arrived.
 """
 
 import heapq
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from pbrms_ros.belief.map import NEVER, BeliefMap
 from pbrms_ros.belief.readings import WARNING, Readings
 from pbrms_ros.grids.kernel import Bytes, Bytes2, Ints2, kernel
-from pbrms_ros.messages import HEADINGS, Cell, Observation
+from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell, Observation
 from pbrms_ros.snapshots import Array, Stateful
 
 HORIZON = 8  # Spreads that the forecast looks ahead.
@@ -39,7 +38,8 @@ class Forecast(Stateful):
         self.sources, self.zone = np.empty((0, 3), np.int32), np.empty((0, 2), np.int32)
         if self.spec:
             self.period, self.readings = self.spec.spreads_every, Readings(grid, self.spec)
-            self._stops = grid.vocabulary.table(dict.fromkeys(self.spec.stopped_by, 1))
+            self._stops = self.readings.stops
+            self._betrays = np.isin(np.arange(UNKNOWN + 1), list(self.readings.delays))
 
     def interpret(self, seen: Observation) -> Observation:
         """The observation as the map should take it in. Call this first."""
@@ -51,7 +51,8 @@ class Forecast(Stateful):
         imminent = self.period - seen.step % self.period <= WARNING
         cells, surprised = readings.interpret(seen, spreads, imminent)
         self.stale |= surprised
-        return replace(seen, cells=cells)
+        pose, senses = (seen.position, seen.heading), (cells, seen.confidence)
+        return Observation(seen.episode, seen.step, *pose, *senses, seen.last_action, seen.frame)
 
     def update(self, changes: NDArray[np.int32]) -> NDArray[np.int32]:
         """Takes the map's changes. Returns the cells with a new cost, as Context.changes."""
@@ -68,7 +69,7 @@ class Forecast(Stateful):
         self.stale |= bool(found) or bool((grid.due[self._index(changes)] < NEVER).any())
         if not self.stale:
             return NO_CHANGES
-        self.sources = self.sources[np.isin(grid.tiles[self._index(self.sources)], list(delays))]
+        self.sources = self.sources[self._betrays.take(grid.tiles[self._index(self.sources)])]
         corner = np.array([grid.top, grid.left, 0], np.int32)
         before = np.ravel_multi_index(self._index(self.zone), grid.due.shape)
         grid.due.put(before, NEVER)
@@ -76,21 +77,15 @@ class Forecast(Stateful):
             self.sources - corner, grid.tiles, self._stops, grid.clear, grid.due, self.spreads
         )
         self.zone = grid.listing(zone)[:, :2].copy()
-        return grid.listing(self._reprice(np.union1d(before, zone)))
+        left = before[grid.due.take(before) == NEVER]
+        return grid.listing(self._reprice(np.concatenate([left, zone])))
 
     def clearance(self, position: Cell) -> int:
         """How far the hazard must be from a cell, by what was sensed since it last spread."""
+        if not self.spec:
+            return 0
         grid = self.grid
-        ring = known = {grid.at(position)}
-        for distance in range(MAX_RADIUS):
-            if not self.spec or any(grid.clear.item(cell) < self.spreads for cell in ring):
-                return distance
-            ring = {
-                (row + down, column + right) for row, column in ring for down, right in HEADINGS
-            }
-            ring = {cell for cell in ring - known if not self._stops[grid.tiles.item(cell)]}
-            known = known | ring
-        return MAX_RADIUS
+        return _clearance(grid.tiles, self._stops, grid.clear, self.spreads, *grid.at(position))
 
     def _reprice(self, cells: NDArray[np.int64]) -> NDArray[np.int64]:
         """A forecast makes a way costly but never blocks it, since it may be wrong."""
@@ -111,20 +106,44 @@ def _forecast(
     sources: Ints2, tiles: Bytes2, stops: Bytes, clear: Ints2, due: Ints2, spreads: int
 ) -> NDArray[np.int64]:
     """Fills `due`, and returns the flat indices that it filled."""
+    width, size, radii, last = due.shape[1], due.size, MAX_RADIUS + 1, spreads + HORIZON
+    # One number orders the heap by spread, radius and cell, faster than a tuple would.
     heap = [
-        (np.int64(max(spread, clear[row, column] + 1)), 0, np.int64(row), np.int64(column))
+        np.int64(max(spread, clear[row, column] + 1)) * radii * size + row * width + column
         for row, column, spread in sources
     ]
     heapq.heapify(heap)
     zone = []
     while heap:
-        spread, radius, row, column = heapq.heappop(heap)
-        if due[row, column] < NEVER or spread > spreads + HORIZON:
+        rank, cell = divmod(heapq.heappop(heap), size)
+        (spread, radius), (row, column) = divmod(rank, radii), divmod(cell, width)
+        if due[row, column] < NEVER or spread > last:
             continue
         due[row, column] = spread
-        zone.append(row * due.shape[1] + column)
+        zone.append(cell)
         for down, right in HEADINGS:
             i, j = row + down, column + right
-            if radius < MAX_RADIUS and due[i, j] == NEVER and not stops[tiles[i, j]]:
-                heapq.heappush(heap, (max(spread, clear[i, j]) + 1, radius + 1, i, j))
+            later, free = max(spread, clear[i, j]) + 1, not stops[tiles[i, j]]
+            if free and radius < MAX_RADIUS and later <= last and due[i, j] == NEVER:
+                heapq.heappush(heap, (later * radii + radius + 1) * size + i * width + j)
     return np.array(zone, np.int64)
+
+
+@kernel
+def _clearance(
+    tiles: Bytes2, stops: Bytes, clear: Ints2, spreads: int, row: int, column: int
+) -> int:
+    queued = np.zeros((2 * MAX_RADIUS + 1, 2 * MAX_RADIUS + 1), np.bool_)
+    queue, queued[MAX_RADIUS, MAX_RADIUS] = [(0, 0, 0)], True
+    head = 0
+    while head < len(queue):
+        i, j, distance = queue[head]
+        head += 1
+        if distance == MAX_RADIUS or clear[row + i, column + j] < spreads:
+            return distance
+        for down, right in HEADINGS:
+            near = i + down + MAX_RADIUS, j + right + MAX_RADIUS
+            if not (queued[near] or stops[tiles[row + i + down, column + j + right]]):
+                queued[near] = True
+                queue.append((i + down, j + right, distance + 1))
+    return MAX_RADIUS

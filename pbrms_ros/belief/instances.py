@@ -6,6 +6,7 @@ number does not matter. The states that it could be worked on in are kept as mar
 
 import heapq
 import math
+import weakref
 from dataclasses import dataclass, field
 
 import networkx as nx
@@ -150,7 +151,8 @@ class _Rules:
     """One machine's guards, bound to the facts of an instance."""
 
     def __init__(self, machine: Machine, instances: Instances) -> None:
-        self.machine, self.instances = machine, instances
+        # Weakly, or a cycle would keep each episode's map until a full garbage collection.
+        self.machine, self.instances = machine, weakref.proxy(instances)
         graph, states, guards = machine.graph, machine.states, machine.guards()
         self.tiles = {state.target for state in states.values()}
         self.tiles |= {fact.argument for g in guards for fact in g.facts if fact.argument}

@@ -21,7 +21,7 @@ class Readings:
         self._plain = np.arange(UNKNOWN + 1, dtype=np.uint8)
         for name, tile in words.tiles.items():
             self._plain[tile.code] = codes[tile.reading_of or name]
-        self._stops = [codes[name] for name in hazard.stopped_by]
+        self.stops = words.table(dict.fromkeys(hazard.stopped_by, 1))
         self.delays = {self._hazard: 0}  # By the tiles that betray it: spreads until it is there.
         if probe := hazard.probe:
             self._alarm, self._all_clear = codes[probe.alarm], codes[probe.all_clear]
@@ -59,9 +59,10 @@ class Readings:
             spreads,
         )
         if self.probe and seen.last_action == self._action:
-            felt = np.isin(seen.cells[:, 2], (self._alarm, self._all_clear))
-            cells[felt, 2] = seen.cells[felt, 2]
-            if self._all_clear in seen.cells[:, 2]:
+            shown = seen.cells[:, 2]
+            felt = (shown == self._alarm) | (shown == self._all_clear)
+            cells[felt, 2] = shown[felt]
+            if self._all_clear in shown:
                 at, probe = grid.at(seen.position), self.probe
                 top, bottom, left, right = probed(*at, seen.heading or 0, probe.ahead, probe.side)
                 grid.clear[top:bottom, left:right], surprised = spreads, True
@@ -74,7 +75,7 @@ class Readings:
         grid, burning = self.grid, cells[cells[:, 2] == self._hazard, :2]
         beside = (np.abs(cells[:, None, :2] - burning).sum(axis=2) == 1).any(axis=1)
         believed = grid.tiles[cells[:, 0] - grid.top, cells[:, 1] - grid.left]
-        return (beside & ~np.isin(cells[:, 2], self._stops)) | (believed == self._hazard)
+        return (beside > self.stops.take(cells[:, 2], mode="clip")) | (believed == self._hazard)
 
 
 @kernel

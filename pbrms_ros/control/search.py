@@ -3,12 +3,15 @@
 A room is the floor that people can walk to from where the agent stands, up to the horizon.
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.control.viewpoints import FIRST_LOOK, SECOND_LOOK, Style, next_viewpoint, survey
 from pbrms_ros.grids.flood import FAR, Flood
+from pbrms_ros.grids.kernel import Bytes2, Flags, Flags2, Ints, kernel
 from pbrms_ros.messages import UNKNOWN, Cell
 from pbrms_ros.snapshots import Stateful
 
@@ -53,16 +56,9 @@ class Search(Stateful):
     def _next_room(self, limit: int) -> Cell | None:
         """The nearest unknown cell behind a doorway."""
         grid, flood = self.belief.grid, self._building
-        width = grid.costs.shape[1]
-
-        def wanted(cells: NDArray[np.int32]) -> NDArray[np.bool_]:
-            unknown = (grid.tiles.take(cells) == UNKNOWN) & ~grid.shelved.take(cells)
-            beside = np.add.outer((-width, width, -1, 1), cells[unknown])
-            unknown[unknown] = ((grid.costs.take(beside) > 0) > grid.floor.take(beside)).any(axis=0)
-            return unknown
-
         if not grid.counts.item(UNKNOWN):
             return None
+        wanted = partial(_behind_doorways, grid.tiles, grid.shelved, grid.costs, grid.floor)
         found, _ = flood.nearest(grid.costs, grid.at(self.belief.position), wanted, limit)
         return None if found is None else grid.cell(found)
 
@@ -106,7 +102,7 @@ class Search(Stateful):
         """A cell beside the nearest one that is unknown or holds more than the given mass."""
         grid, flood = self.belief.grid, self._building
 
-        def wanted(cells: NDArray[np.int32]) -> NDArray[np.bool_]:
+        def wanted(cells: Ints) -> Flags:
             likely = (grid.mass.take(cells) > threshold) | (grid.tiles.take(cells) == UNKNOWN)
             return likely & ~grid.shelved.take(cells) & (flood.distances.take(cells) > 1)
 
@@ -127,3 +123,16 @@ class Search(Stateful):
 
     def _restored(self) -> None:
         self._surveyed = ()
+
+
+@kernel
+def _behind_doorways(
+    tiles: Bytes2, shelved: Flags2, costs: Bytes2, floor: Bytes2, cells: Ints
+) -> Flags:
+    """A doorway is a cell that the agent can enter and people cannot."""
+    behind, width = np.zeros(len(cells), np.bool_), tiles.shape[1]
+    for index, cell in enumerate(cells):
+        if tiles.flat[cell] == UNKNOWN and not shelved.flat[cell]:
+            for near in (cell - width, cell + width, cell - 1, cell + 1):
+                behind[index] |= costs.flat[near] > 0 and not floor.flat[near]
+    return behind

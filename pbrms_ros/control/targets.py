@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.control.search import Search
 from pbrms_ros.control.way_out import WayOut
 from pbrms_ros.grids.flood import FAR, Flood
+from pbrms_ros.grids.kernel import Flags, Ints
 from pbrms_ros.machines.facts import PLACES
 from pbrms_ros.machines.machine import State
 from pbrms_ros.machines.mission import Mission
@@ -55,7 +53,7 @@ class Targets(Stateful):
         if self._at_least(state.key) > limit:
             return None
 
-        def wanted(cells: NDArray[np.int32]) -> NDArray[np.bool_]:
+        def wanted(cells: Ints) -> Flags:
             if alone:
                 return (grid.tiles.take(cells) == code) > grid.shelved.take(cells)
             marked = grid.marks.take(cells) & belief.instances.bits[state.key]

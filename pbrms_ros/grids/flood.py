@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrms_ros.grids.kernel import Bytes2, Ints, Ints2, kernel
+from pbrms_ros.grids.kernel import Bytes2, Flags, Ints, Ints2, kernel
 from pbrms_ros.messages import Cell
 
 FAR = 2**30  # The distance of a cell that the flood has not reached.
@@ -42,7 +42,7 @@ class Flood:
         self,
         costs: NDArray[np.uint8],
         start: Cell,
-        wanted: Callable[[NDArray[np.int32]], NDArray[np.bool_]],
+        wanted: Callable[[Ints], Flags],
         limit: int = FAR,
     ) -> tuple[int | None, int]:
         """The nearest wanted cell's flat index and distance, or None and a distance that it has
@@ -50,15 +50,22 @@ class Flood:
         radius = 12
         while True:
             self.fill(costs, start, min(radius, limit))
-            found = self.reached[wanted(self.reached)]
-            if found.size:
-                distances = self.distances.take(found)
-                best = distances.argmin()
-                if distances[best] <= self.limit:
-                    return int(found[best]), int(distances[best])
+            reached = self.reached
+            found, distance = _first_nearest(reached, wanted(reached), self.distances)
+            if found >= 0 and distance <= self.limit:
+                return found, distance
             if self.limit >= limit:
                 return None, self.limit + 1
             radius *= 3
+
+
+@kernel
+def _first_nearest(cells: Ints, wanted: Flags, distances: Ints2) -> tuple[int, int]:
+    found, distance = -1, FAR
+    for index, cell in enumerate(cells):
+        if wanted[index] and distances.flat[cell] < distance:
+            found, distance = cell, distances.flat[cell]
+    return found, distance
 
 
 @kernel

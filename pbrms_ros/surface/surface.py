@@ -131,8 +131,9 @@ class Surface(Stateful):
 
     def _reward(self, before: int, after: int, completed: bool) -> float:
         settings, state = self.settings, self.mission.states[self.state]
-        height = [_height(distance, state.sigma, settings.power) for distance in (before, after)]
-        reward = state.peak * (settings.discount * height[1] - height[0] + completed)
+        shape = state.sigma, settings.power
+        gain = settings.discount * _height(after, *shape) - _height(before, *shape)
+        reward = state.peak * (gain + completed)
         if settings.kind != "raw" and max(before, after) < FAR:
             reward += settings.tail * max(-1, min(1, before - after))
         return reward - settings.step_penalty

@@ -1,7 +1,9 @@
+import gc
 import json
 import random
 import subprocess
 import sys
+import weakref
 
 import pytest
 
@@ -114,3 +116,15 @@ def test_the_terminal_view_shows_the_map_and_the_task(agent):
     with console.capture() as capture:
         console.print(render(agent.controller, outcome, 20, 20))
     assert capture.get().count("@") == 1 and agent.controller.state.key in capture.get()
+
+
+@pytest.mark.parametrize("mission", ["rescue", "fire"])
+def test_a_reset_frees_the_map_without_a_garbage_collection(mission):
+    agent = Agent.load(mission=mission, policy="greedy")
+    grids = weakref.ref(agent.controller.belief.grid), weakref.ref(agent.surface.grid)
+    gc.disable()
+    try:
+        agent.reset()
+        assert [grid() for grid in grids] == [None, None]
+    finally:
+        gc.enable()
