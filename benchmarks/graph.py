@@ -2,8 +2,9 @@
 
     python benchmarks/graph.py [--seconds 10] [--rounds 3] [--policy dqn]
 
-The ring passes one Header. The ratio is to the ring on the graph's own executor, which is the
-faster one. Rounds alternate, and the medians count. Run it on an idle machine.
+The ring passes one Header. It runs on rclpy's default executor, and on the faster one that the
+graph uses. A third ring also steps the simulator once a lap, which no graph could beat. Rounds
+alternate, and the medians count. Run it on an idle machine.
 """
 
 import argparse
@@ -11,8 +12,9 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import cycle, repeat
 from statistics import median
 from typing import Any
 
@@ -32,8 +34,20 @@ SIZED_STEPS = 200
 Figures = tuple[float, float, int]
 
 
-def ring_member(index: int, executor: Any) -> None:
-    """Member 0 starts the token, and reports its laps as the world does its steps."""
+def simulator_steps(rooms: int, seed: int) -> Iterator[None]:
+    """The simulator's own step, with no adapter and no agent."""
+    from pbrms_ros.worlds.gridworld import Gridworld
+    from pbrms_ros.worlds.world import WorldOptions
+
+    world = Gridworld(WorldOptions(rooms=rooms))
+    world.reset(seed)
+    for action in cycle([0] * 3 + [1] * 3):
+        world.env.step(action)
+        yield
+
+
+def ring_member(index: int, executor: Any, work: Iterator[None]) -> None:
+    """Member 0 starts the token, does the work, and reports its laps as the world does steps."""
     from diagnostic_msgs.msg import DiagnosticArray
 
     from pbrms_ros.nodes.health import OK, status
@@ -46,7 +60,9 @@ def ring_member(index: int, executor: Any) -> None:
         nonlocal laps
         if index or token.stamp.sec == laps:  # Spare tokens from the start die here.
             laps += 1
-            token.stamp.sec += index == 0
+            if index == 0:
+                token.stamp.sec += 1
+                next(work)
             onward.publish(token)
 
     def report() -> None:
@@ -121,25 +137,28 @@ def compare(options: argparse.Namespace, state_dir: str) -> None:
         names = ("world", "controller", "surface", "policy")
         return [["-m", "pbrms_ros", "node", name, *flags] for name in names]
 
-    members = [[__file__, "--ring", str(index)] for index in range(4)]
+    def ring(*flags: str) -> list[list[str]]:
+        return [[__file__, "--ring", str(index), *flags] for index in range(4)]
+
     cases: dict[str, tuple[list[list[str]], Sequence[topics.Topic]]] = {
-        "bare ring": (members, ()),
-        "ring, default executor": ([[*member, "--plain"] for member in members], ()),
-        "3 rooms": (graph(3), ()),
+        "ring, default executor": (ring("--plain"), ()),
+        "ring, events executor": (ring(), ()),
     }
-    if options.rooms:
-        watched = (*topics.PICTURES, topics.STATUS)
-        cases[f"{options.rooms:,} rooms, all pictures"] = graph(options.rooms), watched
+    sizes = {3: (), options.rooms: (*topics.PICTURES, topics.STATUS)} if options.rooms else {3: ()}
+    for rooms, watched in sizes.items():
+        cases[f"ring + simulator, {rooms:,} rooms"] = ring("--simulate", str(rooms)), ()
+        cases[f"graph, {rooms:,} rooms{', pictures' * bool(watched)}"] = graph(rooms), watched
     results: dict[str, list[Figures]] = {name: [] for name in cases}
     for _ in range(options.rounds):
         for name, (commands, listened) in cases.items():
             results[name].append(measure(commands, options.seconds, listened))
-    ring = median(rate for rate, *_ in results["bare ring"])
-    print(f"{'':26} {'steps/s':>8} {'x ring':>7} {'CPU ms/step':>12} {'bytes/step':>11}  rounds")
+    plain, events, *_ = (median(rate for rate, *_ in rounds) for rounds in results.values())
+    print(f"{'':30}  steps/s  x default  x events  CPU ms/step  bytes/step  rounds")
     for name, rounds in results.items():
         rate, cost, size = map(median, zip(*rounds, strict=True))
+        ratios = f"{rate / plain:10.2f} {rate / events:9.2f}"
         each = " ".join(f"{rate:.0f}" for rate, *_ in rounds)
-        print(f"{name:26} {rate:8.0f} {rate / ring:7.2f} {cost:12.2f} {size or '':>11}  {each}")
+        print(f"{name:30} {rate:8.0f} {ratios} {cost:12.2f} {size or '':>11}  {each}")
 
 
 def main() -> None:
@@ -151,13 +170,15 @@ def main() -> None:
     parser.add_argument("--policy", default="dqn")
     parser.add_argument("--ring", type=int, help=argparse.SUPPRESS)
     parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--simulate", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     os.environ.setdefault("ROS_DOMAIN_ID", "60")
     with ros():
         if options.ring is not None:
-            ring_member(
-                options.ring, SingleThreadedExecutor() if options.plain else EventsExecutor()
-            )
+            executor = SingleThreadedExecutor() if options.plain else EventsExecutor()
+            rooms = options.simulate
+            work = simulator_steps(rooms, options.seed) if rooms else repeat(None)
+            ring_member(options.ring, executor, work)
         with tempfile.TemporaryDirectory() as state_dir:
             compare(options, state_dir)
 

@@ -30,8 +30,13 @@ class Frame:
     y: float = 0.0
     yaw: float = 0.0
 
+    @property
+    def along(self) -> tuple[float, float]:
+        """From one column to the next."""
+        return math.cos(self.yaw) * self.cell_size, math.sin(self.yaw) * self.cell_size
+
     def point(self, row: float, column: float) -> tuple[float, float]:
-        cos, sin = math.cos(self.yaw) * self.cell_size, math.sin(self.yaw) * self.cell_size
+        cos, sin = self.along
         return self.x + column * cos + row * sin, self.y + column * sin - row * cos
 
     def cell(self, x: float, y: float) -> Cell:

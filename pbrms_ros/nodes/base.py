@@ -18,10 +18,10 @@ from std_srvs.srv import Trigger
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.clouds import MAP_FRAME, Malformed
 from pbrms_ros.nodes.declaring import declare
 from pbrms_ros.nodes.health import ERROR, OK, WARN, Health, status
 from pbrms_ros.nodes.parameters import NodeParameters
+from pbrms_ros.nodes.serialised import MAP_FRAME, Malformed
 from pbrms_ros.specs.documents import override
 
 TICK = 0.1  # Seconds.
@@ -78,6 +78,10 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         """The level and message for /diagnostics while active."""
         return OK, "running"
 
+    def stamp(self) -> int:
+        """The node's time in nanoseconds, without the cost of a Time object."""
+        return int(self.get_clock().handle.get_now().nanoseconds)
+
     def header(self) -> Header:
         return Header(stamp=self.get_clock().now().to_msg(), frame_id=MAP_FRAME)
 
@@ -102,7 +106,9 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
                     self.health.dropped["malformed"] += 1
                     self.complain(f"dropped a malformed {topic.name}: {error}")
 
-        self.create_subscription(topic.type, topic.name, guarded, qos, raw=topic in topics.CLOUDS)
+        self.create_subscription(
+            topic.type, topic.name, guarded, qos, raw=topic in topics.SERIALISED
+        )
 
     def serve(self, name: str, act: Callable[[], str]) -> None:
         """Offers the Trigger service ~/name. `act` returns a message, or raises Refused."""
@@ -152,16 +158,28 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.active = False
-        return self._attempt(self.deactivate)
+        return self._attempt(self.deactivate, TransitionCallbackReturn.ERROR)
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
-        return self._attempt(self.stop)
+        return self._attempt(self.stop, TransitionCallbackReturn.ERROR)
 
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
         return self._attempt(self.stop)
 
-    def _attempt(self, hook: Callable[[], None]) -> TransitionCallbackReturn:
-        """rclpy would swallow the hook's exception without a word."""
+    def on_error(self, state: LifecycleState) -> TransitionCallbackReturn:
+        """Success here means unconfigured."""
+        self.stop()
+        return TransitionCallbackReturn.SUCCESS
+
+    def _attempt(
+        self,
+        hook: Callable[[], None],
+        failed: TransitionCallbackReturn = TransitionCallbackReturn.FAILURE,
+    ) -> TransitionCallbackReturn:
+        """rclpy would swallow the hook's exception without a word.
+
+        FAILURE says that the node is as it was, which is untrue of one that has half stopped.
+        """
         self._failure = None
         try:
             hook()
@@ -169,7 +187,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
             self._failure = error
             if self.executor:  # Before that, `start` raises it.
                 self.get_logger().error(str(error))
-            return TransitionCallbackReturn.FAILURE
+            return failed
         return TransitionCallbackReturn.SUCCESS
 
     def _with(self, parameters: list[Parameter]) -> Settings:

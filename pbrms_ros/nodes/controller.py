@@ -1,6 +1,5 @@
 """The `controller` node: belief and controller, with a journal to survive a restart."""
 
-import gc
 import os
 import time
 from dataclasses import replace
@@ -43,9 +42,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         self.durable = DurableController(self.mission, self._journal_path(), self.complain)
         self.controller = self.durable.controller
         self.durable.order(limits=self._limits())
-        self._known_tiles = self.mission.vocabulary.table(
-            dict.fromkeys(self.mission.vocabulary.tiles, 1)
-        )
+        self._tiles = {tile.code for tile in self.mission.vocabulary.tiles.values()}
         self._announced: Any = None
         self._resynced = -RESYNC_PAUSE
         self._retuned = False
@@ -78,12 +75,13 @@ class ControllerNode(StageNode[ControllerParameters]):
 
     def _on_observation(self, cloud: bytes) -> None:
         seen, final = from_observation(cloud)
-        turn, tiles = Turn(seen.episode, seen.step), seen.cells[:, 2]
-        if (tiles >> 8).any() or not self._known_tiles.take(tiles).all():
+        turn = Turn(seen.episode, seen.step)
+        if not self._tiles.issuperset(seen.cells[:, 2].tolist()):
             raise Malformed(f"a tile that the mission {self.mission.name!r} does not have")
         if self.turn is None and self.judge(turn) != "early":
             self._recover(seen, final)
-        self.take(turn, lambda: self._step(seen, final, cloud))
+        if self.take(turn, lambda: self._step(seen, cloud)):
+            self._dashboard.follow(seen, final)  # The next stage need not wait for this.
 
     def _recover(self, seen: Observation, final: bool) -> None:
         limits = self.controller.limits
@@ -91,7 +89,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         if not (last := self.durable.context):
             return
         self.turn = Turn(last.episode, last.step)
-        self.answer = self.codec.to_context(last, self.header())
+        self.answer = self.codec.to_context(last, self.stamp())
         self.get_logger().info(f"recovered the episode up to step {last.step}")
         if last.step == seen.step:
             self._dashboard.follow(seen, final)
@@ -102,21 +100,18 @@ class ControllerNode(StageNode[ControllerParameters]):
         ]:
             self.set_parameters_atomically([Parameter(name, value=it) for name, it in changed])
 
-    def _step(self, seen: Observation, final: bool, cloud: bytes) -> bytes:
+    def _step(self, seen: Observation, cloud: bytes) -> bytes:
         if seen.step and self.controller.episode != seen.episode:
             self.complain(f"joined at step {seen.step} with no journal, so the map starts empty")
         try:
             context = self.durable.step(seen, cloud)
         except InputError as error:
             raise Malformed(str(error)) from None
-        if seen.step == 0:
-            gc.collect()  # The last episode's belief has cycles, and would keep its map for long.
-        header = self.header()
-        if self._announced != (orders := (seen.episode, self.durable.orders)):
-            self._announced = orders
-            self._orders.publish(to_values(Turn(seen.episode, seen.step), orders[1], header))
-        self._dashboard.follow(seen, final)
-        return self.codec.to_context(context, header)
+        stamp, controller = self.stamp(), self.controller
+        if self._announced != (news := (seen.episode, controller.aborted, controller.limits)):
+            self._announced, turn = news, Turn(seen.episode, seen.step)
+            self._orders.publish(to_values(turn, self.durable.orders, stamp))
+        return self.codec.to_context(context, stamp)
 
     def _on_resync(self, message: JointState) -> None:
         turn, _ = from_values(message, Resync)
@@ -125,5 +120,5 @@ class ControllerNode(StageNode[ControllerParameters]):
             grid = self.controller.belief.grid
             known = grid.listing(np.flatnonzero(grid.tiles != UNKNOWN))
             whole = replace(context, changes=known)
-            self._whole_maps.publish(self.codec.to_context(whole, self.header()))
+            self._whole_maps.publish(self.codec.to_context(whole, self.stamp()))
             self._resynced = time.monotonic()

@@ -3,24 +3,23 @@
 Cells travel as a PointCloud2 with named fields, one point per cell. The robot is the first point,
 and what holds for the whole step is repeated in each. A few numbers travel as a JointState, by
 name. Every `from_` function raises Malformed on a message that its twin could not have made.
+A `to_` function takes its stamp in nanoseconds, and gives the serialised message.
 """
 
-import array
 import math
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
-from sensor_msgs.msg import JointState
-from std_msgs.msg import Header
 
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import CHANNELS, NO_ID, UNKNOWN, Context, Frame, Observation, PolicyInput
-from pbrms_ros.nodes.clouds import Cloud, Layout, Malformed, require
+from pbrms_ros.nodes import points
+from pbrms_ros.nodes.serialised import Cloud, CloudLayout, Malformed, Values, ValuesLayout, require
 from pbrms_ros.nodes.turns import Turn
 
 NONE = -1  # For a heading or an action.
@@ -28,7 +27,6 @@ MAX_COORDINATE = 2**24
 MAX_REACH = 1024  # Cells from the robot to anything that it observes.
 
 Record = TypeVar("Record")
-_kinds: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,78 +54,68 @@ class Orders:
     step_budget: int  # 0 for none.
 
 
-def to_values(turn: Turn, record: Any, header: Header) -> JointState:
+def to_values(turn: Turn, record: Any, stamp: int) -> bytes:
     """Takes any dataclass of numbers and flags, such as Action or Outcome."""
-    kinds = _kinds(record.__class__)
-    values = array.array("d", [*turn, *(getattr(record, name) for name in kinds)])
-    return JointState(header=header, name=[*Turn._fields, *kinds], position=values)
+    layout, kinds = _values_layout(record.__class__)
+    return layout.pack([*turn, *map(record.__getattribute__, kinds)], stamp)
 
 
-def from_values(message: JointState, kind: type[Record]) -> tuple[Turn, Record]:
-    given, kinds = dict(zip(message.name, message.position, strict=False)), _kinds(kind)
-    try:
-        turn = _turn(given["episode"], given["step"])
-        values = {name: cast(given[name]) for name, cast in kinds.items()}
-    except KeyError as error:
-        raise Malformed(f"no value named {error}") from None
-    except (ValueError, OverflowError) as error:
-        raise Malformed(str(error)) from None
-    for name, value in values.items():
-        require(value == given[name], f"{name} cannot be {given[name]}")
-    return turn, kind(**values)
+def from_values(message: Values, kind: type[Record]) -> tuple[Turn, Record]:
+    layout, kinds = _values_layout(kind)  # type: ignore[arg-type]
+    episode, step, *values = layout.unpack(message)
+    for index, (name, cast) in enumerate(kinds.items()):
+        value = values[index]
+        if not (math.isfinite(value) and cast(value) == value):
+            raise Malformed(f"{name} cannot be {value}")
+        values[index] = cast(value)
+    return _turn(episode, step), kind(*values)
 
 
-def _layout(*columns: tuple[Any, ...]) -> Layout:
-    return Layout(("episode", "<f8"), ("step", "<i4"), *columns)
+@cache
+def _values_layout(kind: type) -> tuple[ValuesLayout, dict[str, Any]]:
+    kinds = get_type_hints(kind)
+    return ValuesLayout([*Turn._fields, *kinds]), kinds
 
 
-def _cells(points: NDArray[Any]) -> NDArray[np.int32]:
-    """The four fields after the step, which lie side by side."""
-    return points.view(np.int32).reshape(len(points), -1)[:, 3:7]
-
-
-def _ints(names: str) -> list[tuple[str, str]]:
-    return [(name, "<i4") for name in names.split()]
-
-
-_OBSERVATION = _layout(
-    *_ints("row column tile id heading last_action final"),
-    *((name, "<f4") for name in ("confidence", "x", "y", "z")),
-    *((name, "<f8") for name in ("cell_size", "origin_x", "origin_y", "origin_yaw")),
+_TURN = ("d", "episode"), ("i", "step")
+_OBSERVATION = CloudLayout(
+    *_TURN,
+    ("i", "row column tile id heading last_action final"),
+    ("f", "confidence x y z"),
+    ("d", "cell_size origin_x origin_y origin_yaw"),
 )
-_CONTEXT = _layout(*_ints("row column tile cost heading mission state completed"))
+_CONTEXT = CloudLayout(*_TURN, ("i", "row column tile cost heading mission state completed"))
 
 
-def to_observation(seen: Observation, final: bool, header: Header) -> bytes:
+def to_observation(seen: Observation, final: bool, stamp: int) -> bytes:
     """`final` marks an episode's last observation."""
-    frame, points = seen.frame, np.empty(1 + len(seen.cells), _OBSERVATION.dtype)
-    points[:] = (
+    frame = seen.frame
+    robot = _OBSERVATION.scalars.pack(
         *(seen.episode, seen.step, *seen.position, UNKNOWN, NO_ID),
         *(_number(seen.heading), _number(seen.last_action), final, 1, 0, 0, 0),
         *(frame.cell_size, frame.x, frame.y, frame.yaw),
     )
-    _cells(points)[1:] = seen.cells
-    points["confidence"][1:] = seen.confidence
-    points["x"], points["y"] = frame.point(points["row"], points["column"])  # type: ignore[arg-type]
-    return _OBSERVATION.pack(points, header)
+    cloud = points.with_cells(_words(robot), 1, seen.cells)
+    points.place(cloud, seen.confidence, frame.x, frame.y, *frame.along)
+    return _OBSERVATION.pack(cloud.tobytes(), stamp)
 
 
-def from_observation(cloud: Cloud) -> tuple[Observation, bool]:
-    points = _OBSERVATION.unpack(cloud, 1)
-    episode, step, row, column, _, _, heading, action, final, *rest = points.item(0)
-    place, cells, sure = rest[-4:], _cells(points), points["confidence"]
+def from_observation(message: Cloud) -> tuple[Observation, bool]:
+    robot, cloud = _OBSERVATION.unpack(message, 1)
+    episode, step, row, column, _, _, heading, action, final = robot[:9]
+    cells, reach, _, _ = points.cells_of(cloud, 1, row, column)
+    confidence, valid = points.confidence_of(cloud)
     require(max(abs(row), abs(column)) < MAX_COORDINATE, "a position out of range")
-    require(np.abs(cells[:, :2] - (row, column)).max() <= MAX_REACH, "a cell out of reach")
-    require(sure.min() >= 0 and sure.max() <= 1, "a confidence outside 0 to 1")
-    require(math.isfinite(sum(place)) and place[0] > 0, "an impossible frame")
+    require(reach <= MAX_REACH, "a cell out of reach")
+    require(valid, "a confidence outside 0 to 1")
     seen = Observation(
         *_turn(episode, step),
         (row, column),
         _heading(heading),
-        cells[1:].copy(),
-        sure[1:].copy(),
+        cells,
+        confidence,
         None if action == NONE else action,
-        Frame(*place),
+        _frame(robot[-4:]),
     )
     return seen, bool(final)
 
@@ -138,58 +126,55 @@ class Codec:
     def __init__(self, mission: Mission) -> None:
         self._states, self._primitives = list(mission.states), list(mission.primitives)
         self._mission = _checksum([*self._states, *self._primitives])
-        shape = CHANNELS, mission.surface.crop, mission.surface.crop
-        self._input = _layout(
-            *_ints("mission primitive completed"),
-            ("reward", "<f8"),
-            ("crop", "<f4", shape),
-            ("bootstrap", "<f4", shape),
-        )
+        self._shape = CHANNELS, mission.surface.crop, mission.surface.crop
+        scalars = *_TURN, ("i", "mission primitive completed"), ("d", "reward")
+        size = math.prod(self._shape)
+        self._input = CloudLayout(*scalars, crop=size, bootstrap=size)
 
-    def to_context(self, context: Context, header: Header) -> bytes:
+    def to_context(self, context: Context, stamp: int) -> bytes:
         """The second point is the target."""
-        points = np.empty(2 + len(context.changes), _CONTEXT.dtype)
-        points[:] = (
+        robot = _CONTEXT.scalars.pack(
             *(context.episode, context.step, *context.position, UNKNOWN, 0),
             *(_number(context.heading), self._mission, self._states.index(context.state)),
             context.completed,
         )
-        cells = _cells(points)
-        cells[1, :2], cells[2:] = context.target, context.changes
-        return _CONTEXT.pack(points, header)
+        cloud = points.with_cells(_words(robot), 2, context.changes)
+        cloud[1, points.ROW], cloud[1, points.COLUMN] = context.target
+        return _CONTEXT.pack(cloud.tobytes(), stamp)
 
-    def from_context(self, cloud: Cloud) -> Context:
-        points = _CONTEXT.unpack(cloud, 2)
-        episode, step, row, column, _, _, heading, mission, state, completed = points.item(0)
-        cells = _cells(points)
-        require(np.abs(cells, dtype=np.int64).max() < MAX_COORDINATE, "a cell out of range")
-        require(not (cells[:, 2:] >> 8).any(), "a tile or cost outside 0 to 255")
+    def from_context(self, message: Cloud) -> Context:
+        robot, cloud = _CONTEXT.unpack(message, 2)
+        episode, step, row, column, _, _, heading, mission, state, completed = robot
+        changes, reach, tiles, costs = points.cells_of(cloud, 2, 0, 0)
+        require(reach < MAX_COORDINATE, "a cell out of range")
+        require(not (tiles | costs) >> 8, "a tile or cost outside 0 to 255")
         return Context(
             *_turn(episode, step),
             (row, column),
             _heading(heading),
-            cells[2:].copy(),
+            changes,
             self._name(mission, self._states, state),
-            (cells.item(1, 0), cells.item(1, 1)),
+            (cloud.item(1, points.ROW), cloud.item(1, points.COLUMN)),
             bool(completed),
         )
 
-    def to_policy_input(self, given: PolicyInput, header: Header) -> bytes:
+    def to_policy_input(self, given: PolicyInput, stamp: int) -> bytes:
         """One point, whose descriptors are the two crops."""
-        primitive, points = self._primitives.index(given.primitive), np.empty(1, self._input.dtype)
-        points[0] = (
-            *(given.episode, given.step, self._mission, primitive, given.completed),
-            *(given.reward, given.crop, given.bootstrap),
+        primitive = self._primitives.index(given.primitive)
+        scalars = self._input.scalars.pack(
+            given.episode, given.step, self._mission, primitive, given.completed, given.reward
         )
-        return self._input.pack(points, header)
+        return self._input.pack(scalars + given.crop.tobytes() + given.bootstrap.tobytes(), stamp)
 
-    def from_policy_input(self, cloud: Cloud) -> PolicyInput:
-        point = self._input.unpack(cloud, 1).item(0)
-        episode, step, mission, primitive, completed, reward, crop, bootstrap = point
-        require(math.isfinite(crop.sum() + bootstrap.sum()), "a crop that is not finite")
+    def from_policy_input(self, message: Cloud) -> PolicyInput:
+        (episode, step, mission, primitive, completed, reward), cloud = self._input.unpack(
+            message, 1
+        )
+        crops = np.ndarray((2, *self._shape), np.float32, cloud, self._input.scalars.size)
+        require(math.isfinite(np.vdot(crops, crops)), "a crop that is not finite")
         primitive = self._name(mission, self._primitives, primitive)
         return PolicyInput(
-            *_turn(episode, step), primitive, crop.copy(), reward, bool(completed), bootstrap.copy()
+            *_turn(episode, step), primitive, crops[0], reward, bool(completed), crops[1]
         )
 
     def _name(self, mission: int, names: list[str], index: int) -> str:
@@ -215,3 +200,13 @@ def _heading(number: int) -> int | None:
 
 def _number(value: int | None) -> int:
     return NONE if value is None else value
+
+
+def _words(point: bytes) -> NDArray[np.int32]:
+    return np.ndarray((1, len(point) // 4), np.int32, point)
+
+
+@lru_cache(maxsize=1)
+def _frame(place: tuple[float, ...]) -> Frame:
+    require(math.isfinite(sum(place)) and place[0] > 0, "an impossible frame")
+    return Frame(*place)

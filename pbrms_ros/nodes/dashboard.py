@@ -9,7 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
 
-from pbrms_ros.control.controller import Choice
+from pbrms_ros.control.controller import Choice, Switch
 from pbrms_ros.messages import UNKNOWN, Cell, Frame, Observation
 from pbrms_ros.nodes import markers, topics
 from pbrms_ros.nodes.conversions import to_values
@@ -35,10 +35,7 @@ class Dashboard:
             (topics.MAP, self._map),
             (topics.UNSEEN, lambda: markers.unseen(node.controller, node.header())),
             (topics.MARKERS, lambda: markers.things(node.controller, node.header())),
-            (
-                topics.MACHINES,
-                lambda: markers.machines(node.controller, node.header()),
-            ),
+            (topics.MACHINES, lambda: markers.machines(node.controller, node.header())),
             (topics.TRAIL, self._path),
             (topics.POSE, self._pose),
             (topics.TARGET, self._target),
@@ -50,6 +47,7 @@ class Dashboard:
         self._trail: deque[Cell] = deque(maxlen=TRAIL_LENGTH)
         self._seen: Observation | None = None
         self._choice: Choice | None = None
+        self._switch: Switch | None = None
         self._stalls = 0
 
     @property
@@ -61,9 +59,7 @@ class Dashboard:
         node, controller, last = self._node, self._node.controller, self._seen
         self._seen = seen
         if not last or last.frame != seen.frame:
-            self._frames.publish(
-                to_values(Turn(seen.episode, seen.step), seen.frame, node.header())
-            )
+            self._frames.publish(to_values(Turn(seen.episode, seen.step), seen.frame, node.stamp()))
         if not last or last.episode != seen.episode:
             self._trail.clear()
             self._stalls = controller.progress.stalls
@@ -72,10 +68,12 @@ class Dashboard:
         if controller.progress.stalls > self._stalls:
             self._stalls = controller.progress.stalls
             node.complain(f"stalled at step {seen.step} at cell {seen.position}")
+        # These two are not throttled: a planner follows each target, and a log needs each switch.
         if controller.choice != self._choice:
-            # These two are not throttled: a planner follows one, and a log needs all of the other.
             self._choice = controller.choice
             self._pictures.show(topics.TARGET.name, self._version())
+        if controller.switch is not self._switch:
+            self._switch = controller.switch
             self._pictures.show(topics.STATUS.name, self._version())
         if final:
             self._report(seen)

@@ -1,12 +1,7 @@
 """A controller whose every input is journalled, so that a new process can take over from it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-
-from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import JointState
-from std_msgs.msg import Header
 
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.errors import InputError
@@ -41,22 +36,19 @@ class DurableController:
     def order(self, *, aborted: bool = False, limits: Limits | None = None) -> None:
         self.controller.aborted |= aborted
         self.controller.limits = limits or self.controller.limits
-        with self._writing():
-            self._note_orders()
+        self._note_orders()
 
     def step(self, seen: Observation, cloud: bytes) -> Context:
         """`cloud` is the message that `seen` came in."""
         controller, journal = self.controller, self.journal
         begins = controller.episode != seen.episode
         if not begins and journal.length >= SNAPSHOT_EVERY:
-            with self._writing():
-                journal.begin(seen.episode, controller.save())
+            self._write(journal.begin, seen.episode, controller.save())
         self.context = controller.step(seen)
-        with self._writing():
-            if begins:
-                journal.begin(seen.episode)
-                self._note_orders()
-            journal.append(Entry.OBSERVATION, cloud)
+        if begins:
+            self._write(journal.begin, seen.episode)
+            self._note_orders()
+        self._write(journal.append, Entry.OBSERVATION, cloud)
         return self.context
 
     def recover(self, episode: int) -> None:
@@ -67,8 +59,7 @@ class DurableController:
                 if kind == Entry.SNAPSHOT:
                     controller.restore(content)
                 elif kind == Entry.ORDERS:
-                    message = deserialize_message(content, JointState)
-                    obey(controller, from_values(message, Orders)[1])
+                    obey(controller, from_values(content, Orders)[1])
                 else:
                     seen, _ = from_observation(content)
                     self.context = controller.step(seen)
@@ -80,12 +71,10 @@ class DurableController:
         self.order(aborted=before.aborted)
 
     def _note_orders(self) -> None:
-        message = to_values(Turn(0, 0), self.orders, Header())
-        self.journal.append(Entry.ORDERS, serialize_message(message))
+        self._write(self.journal.append, Entry.ORDERS, to_values(Turn(0, 0), self.orders, 0))
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _write(self, write: Callable[..., None], *arguments: object) -> None:
         try:
-            yield
+            write(*arguments)
         except (OSError, InputError) as error:
             self._complain(f"no journal, so a restart would lose the map: {error}")

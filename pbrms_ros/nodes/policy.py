@@ -4,8 +4,6 @@ import random
 from pathlib import Path
 from typing import Any, ClassVar
 
-from sensor_msgs.msg import JointState
-
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import PolicyInput
 from pbrms_ros.nodes import topics
@@ -36,7 +34,7 @@ class PolicyNode(StageNode[PolicyParameters]):
         given = self.codec.from_policy_input(cloud)
         self.take(Turn(given.episode, given.step), lambda: self._act(given))
 
-    def _act(self, given: PolicyInput) -> JointState:
+    def _act(self, given: PolicyInput) -> bytes:
         if given.step == 0 and self._source() != self._tried:
             try:
                 self._load()
@@ -49,7 +47,7 @@ class PolicyNode(StageNode[PolicyParameters]):
             action = self.mission.vocabulary.actions[name].code
         else:
             action = self.policy.act(given)
-        return to_values(Turn(given.episode, given.step), Action(action), self.header())
+        return to_values(Turn(given.episode, given.step), Action(action), self.stamp())
 
     def _load(self) -> None:
         self._tried, self._refusal = self._source(), ""

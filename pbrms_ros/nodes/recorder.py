@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rclpy.qos import QoSProfile
+from rosbags import interfaces
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
@@ -73,7 +74,10 @@ class RecorderNode(ManagedNode[RecorderParameters]):
         if topic.name not in self._connections:
             kind = f"{topic.type.__module__.split('.')[0]}/msg/{topic.type.__name__}"
             self._connections[topic.name] = self._writer.add_connection(
-                self.resolve_topic_name(topic.name), kind, typestore=self._types
+                self.resolve_topic_name(topic.name),
+                kind,
+                typestore=self._types,
+                offered_qos_profiles=[_noted(topic.offered)],
             )
         return self._connections[topic.name]
 
@@ -85,3 +89,19 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             except OSError as error:
                 self._trouble = f"{self._path}: stopped recording: {error.strerror}"
             self.health.stepped(began)
+
+
+def _noted(qos: QoSProfile) -> interfaces.Qos:
+    """`ros2 bag play` offers what the bag notes, and rviz2 takes a map only if it is latched."""
+    unlimited = interfaces.QosTime(0, 0)
+    return interfaces.Qos(
+        history=interfaces.QosHistory[qos.history.name],
+        depth=qos.depth,
+        reliability=interfaces.QosReliability[qos.reliability.name],
+        durability=interfaces.QosDurability[qos.durability.name],
+        deadline=unlimited,
+        lifespan=unlimited,
+        liveliness=interfaces.QosLiveliness.AUTOMATIC,
+        liveliness_lease_duration=unlimited,
+        avoid_ros_namespace_conventions=False,
+    )

@@ -35,7 +35,7 @@ class StageNode(ManagedNode[Settings]):
         )
         self.codec = Codec(self.mission)
         self.turn: Turn | None = None
-        self.answer: Any = None
+        self.answer = b""
 
     def activate(self) -> None:
         self._world: Turn | None = None
@@ -54,18 +54,19 @@ class StageNode(ManagedNode[Settings]):
     def judge(self, turn: Turn) -> Verdict:
         return judge(turn, self.turn, self._world)
 
-    def take(self, turn: Turn, work: Callable[[], Any]) -> None:
-        """Runs `work` if the turn is due, and publishes the message that it returns."""
+    def take(self, turn: Turn, work: Callable[[], bytes]) -> bool:
+        """If the turn is due, runs `work`, publishes the message that it gives, and says so."""
         verdict, began = self.judge(turn), time.monotonic()
         if verdict in ("next", "rejoin"):
             self.answer, self.turn = work(), turn
             self._output.publish(self.answer)
             self.health.stepped(began)
             self._heard = time.monotonic()
-            return
+            return True
         self.health.dropped[verdict] += 1
         if verdict == "repeated" and self.condition()[0] != ERROR:
             self._output.publish(self.answer)
+        return False
 
     def _on_heartbeat(self, message: Any) -> None:
         self._world, self._beat = from_values(message, Heartbeat)

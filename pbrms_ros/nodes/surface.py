@@ -54,7 +54,7 @@ class SurfaceNode(StageNode[PictureParameters]):
         context = self.codec.from_context(cloud)
         turn = Turn(context.episode, context.step)
         if self.judge(turn) == "rejoin":
-            self._resyncs.publish(to_values(turn, Resync(), self.header()))
+            self._resyncs.publish(to_values(turn, Resync(), self.stamp()))
         else:
             self.take(turn, lambda: self._step(self.surface, context))
 
@@ -74,7 +74,7 @@ class SurfaceNode(StageNode[PictureParameters]):
             raise Malformed(str(error)) from None
         if surface is not self.surface:  # The last step's surface went with the last process.
             self.surface, given = surface, replace(given, reward=math.nan)
-        return self.codec.to_policy_input(given, self.header())
+        return self.codec.to_policy_input(given, self.stamp())
 
 
 def _holds_target(surface: Surface, context: Context) -> bool:

@@ -32,7 +32,7 @@ ORDERS = Topic(JointState, "orders")
 HEARTBEAT = Topic(JointState, "heartbeat", PROMPT)
 RESYNC = Topic(JointState, "resync", PROMPT)
 WHOLE_MAP = Topic(PointCloud2, "whole_map", RELIABLE)
-CLOUDS = (OBSERVATION, CONTEXT, POLICY_INPUT, WHOLE_MAP)  # Nodes take these serialised.
+SERIALISED = (OBSERVATION, CONTEXT, POLICY_INPUT, ACTION, WHOLE_MAP)  # Nodes take these as bytes.
 FRAME = Topic(JointState, "frame", LATCHED)
 
 MAP = Topic(OccupancyGrid, "belief_map", LATCHED)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Container
-from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 from rclpy.timer import Timer
@@ -76,14 +75,14 @@ class WorldHost(ManagedNode[Settings]):
     def show(self, seen: Observation, outcome: Outcome) -> None:
         """Call it from the node's own thread. It fills in the episode, step and last action."""
         self.turn, self._outcome, self._single = self._due, outcome, False
-        episode, step = self.turn
-        seen = replace(seen, episode=episode, step=step, last_action=self._performed)
-        header = self.header()
-        self._question, self._action = to_observation(seen, outcome.ended, header), None
+        (episode, step), senses = self.turn, (seen.position, seen.heading, seen.cells)
+        seen = Observation(episode, step, *senses, seen.confidence, self._performed, seen.frame)
+        stamp = self.stamp()
+        self._question, self._action = to_observation(seen, outcome.ended, stamp), None
         self._asked = time.monotonic()
         if self.active:
             self._observations.publish(self._question)
-        self._outcomes.publish(to_values(self.turn, outcome, header))
+        self._outcomes.publish(to_values(self.turn, outcome, stamp))
         if step:
             self.health.stepped(self._began)
 
@@ -156,7 +155,7 @@ class WorldHost(ManagedNode[Settings]):
 
     def _beat(self) -> None:
         beat = Heartbeat(self.paused, self._over)
-        self._heartbeats.publish(to_values(self.turn, beat, self.header()))
+        self._heartbeats.publish(to_values(self.turn, beat, self.stamp()))
 
     def _begin(self) -> None:
         self._question = self._action = self._performed = None
@@ -164,7 +163,7 @@ class WorldHost(ManagedNode[Settings]):
         self._due = Turn(max(self.turn.episode + 1, time.time_ns() // 10**6), 0)
         self.begin(self._seed)
 
-    def _on_action(self, message: Any) -> None:
+    def _on_action(self, message: bytes) -> None:
         turn, command = from_values(message, Action)
         if turn == self.turn and self._question:
             if command.action not in self.actions:

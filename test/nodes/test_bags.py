@@ -34,6 +34,8 @@ def test_a_bag_replays_and_shows_where_another_agent_differs(graph):
     bag = record(graph, episodes=2, **world)
     with AnyReader([bag]) as reader:
         kinds = {it.topic.rpartition("/")[2]: it.msgtype for it in reader.connections}
+        pictured = next(it for it in reader.connections if it.topic.endswith("belief_map"))
+        assert pictured.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"
         assert all(
             reader.deserialize(data, it.msgtype).header
             for it, _, data in reader.messages()

@@ -16,6 +16,7 @@ from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Frame, Observation, Outcome
 from pbrms_ros.nodes import conversions as wire
 from pbrms_ros.nodes.conversions import Action, Codec, Malformed
+from pbrms_ros.nodes.serialised import ValuesLayout
 from pbrms_ros.nodes.turns import Turn, judge
 from pbrms_ros.surface.surface import Surface
 
@@ -23,11 +24,9 @@ ROOM = "#####  #k.P#  #.@.#  ##D##"
 EPISODE = 1_800_000_000_123
 
 
-def sent(message):
+def sent(cloud):
     """As rclpy gives it to another node."""
-    if isinstance(message, bytes):
-        return deserialize_message(message, PointCloud2)
-    return deserialize_message(serialize_message(message), type(message))
+    return deserialize_message(cloud, PointCloud2)
 
 
 def same(one, other):
@@ -44,7 +43,7 @@ def same(one, other):
 def test_an_observation_arrives_unchanged(corner, heading, action, frame, final):
     seen = sight(ROOM, 7, {"k": 3}, corner, 0.7)
     seen = replace(seen, episode=EPISODE, heading=heading, last_action=action, frame=frame)
-    ours = wire.to_observation(seen, final, Header())
+    ours = wire.to_observation(seen, final, 0)
     renamed = sent(ours)
     renamed.header.frame_id = "elsewhere"
     for cloud in (ours, sent(ours), serialize_message(renamed)):
@@ -55,13 +54,13 @@ def test_an_observation_arrives_unchanged(corner, heading, action, frame, final)
 
 def test_an_observation_of_nothing_arrives():
     seen = Observation(0, 0, (1, 2), None, np.empty((0, 4), np.int32), np.empty(0, np.float32))
-    assert same(seen, wire.from_observation(sent(wire.to_observation(seen, False, Header())))[0])
+    assert same(seen, wire.from_observation(sent(wire.to_observation(seen, False, 0)))[0])
 
 
 def test_another_node_can_read_a_cloud_by_its_field_names():
     seen = replace(sight(ROOM), frame=Frame(0.5, 10, 20))
     header = Header(stamp=Time(sec=5, nanosec=6), frame_id="map")
-    cloud = sent(wire.to_observation(seen, False, header))
+    cloud = sent(wire.to_observation(seen, False, 5_000_000_006))
     assert (cloud.header, cloud.height, cloud.width, cloud.is_dense) == (header, 1, 21, True)
     assert cloud.row_step == cloud.point_step * cloud.width == len(cloud.data)
     kinds = {5: "<i4", 7: "<f4", 8: "<f8"}
@@ -75,20 +74,47 @@ def test_context_and_policy_input_arrive_unchanged(rescue):
     codec, controller, surface = Codec(rescue), Controller(rescue), Surface(rescue)
     for step, room in enumerate([ROOM, ROOM.replace(".@", "@."), ROOM.replace(".@", "@.")]):
         context = controller.step(replace(sight(room, step, {"k": 1}), episode=EPISODE))
-        assert same(context, codec.from_context(sent(codec.to_context(context, Header()))))
+        assert same(context, codec.from_context(sent(codec.to_context(context, 0))))
         made = surface.step(context)
-        assert same(made, codec.from_policy_input(sent(codec.to_policy_input(made, Header()))))
+        assert same(made, codec.from_policy_input(sent(codec.to_policy_input(made, 0))))
     assert made.reward != 0
 
 
 def test_an_outcome_arrives_unchanged():
     turn, outcome = Turn(EPISODE, 5), Outcome(-0.1, True, False, True, 2, 3)
-    message = sent(wire.to_values(turn, outcome, Header()))
-    assert wire.from_values(message, Outcome) == (turn, outcome)
+    ours = wire.to_values(turn, outcome, 0)
+    reordered = deserialize_message(ours, JointState)
+    reordered.name.reverse()
+    reordered.position.reverse()
+    for message in (ours, reordered, serialize_message(reordered)):
+        assert wire.from_values(message, Outcome) == (turn, outcome)
+
+
+@given(st.lists(st.tuples(st.text("abc", min_size=1), st.floats(allow_nan=False)), min_size=1))
+def test_rclpy_reads_our_values_whatever_the_padding(pairs):
+    names, numbers = map(list, zip(*pairs, strict=True))
+    message = deserialize_message(ValuesLayout(names).pack(numbers, 10**9 + 2), JointState)
+    header = Header(stamp=Time(sec=1, nanosec=2), frame_id="map")
+    assert message == JointState(header=header, name=names, position=numbers)
+
+
+@pytest.mark.parametrize("row", [(0, 0, 256, 1), (0, 0, 1, -1), (-(2**31), 0, 1, 1)])
+def test_a_malformed_context_is_refused(rescue, row):
+    context = replace(Controller(rescue).step(sight(ROOM)), changes=np.int32([row]))
+    with pytest.raises(Malformed):
+        Codec(rescue).from_context(Codec(rescue).to_context(context, 0))
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf, -math.inf])
+def test_a_malformed_policy_input_is_refused(rescue, value):
+    made = Surface(rescue).step(Controller(rescue).step(sight(ROOM)))
+    made.crop[1, 2, 3] = value
+    with pytest.raises(Malformed, match="not finite"):
+        Codec(rescue).from_policy_input(Codec(rescue).to_policy_input(made, 0))
 
 
 def test_a_context_of_another_mission_is_refused(rescue):
-    cloud = Codec(rescue).to_context(Controller(rescue).step(sight(ROOM)), Header())
+    cloud = Codec(rescue).to_context(Controller(rescue).step(sight(ROOM)), 0)
     with pytest.raises(Malformed, match="another mission"):
         Codec(load_mission("casualty")).from_context(cloud)
 
@@ -99,8 +125,9 @@ def test_a_context_of_another_mission_is_refused(rescue):
 )
 def test_a_malformed_action_is_refused(numbers):
     message = JointState(name=["episode", "step", "action"], position=numbers)
-    with pytest.raises(Malformed):
-        wire.from_values(message, Action)
+    for form in (message, serialize_message(message)):
+        with pytest.raises(Malformed):
+            wire.from_values(form, Action)
 
 
 @pytest.mark.parametrize(
@@ -116,11 +143,11 @@ def test_a_malformed_action_is_refused(numbers):
 )
 def test_a_malformed_observation_is_refused(change):
     with pytest.raises(Malformed):
-        wire.from_observation(wire.to_observation(replace(sight(ROOM), **change), False, Header()))
+        wire.from_observation(wire.to_observation(replace(sight(ROOM), **change), False, 0))
 
 
 def test_a_foreign_or_cut_cloud_is_refused():
-    whole = wire.to_observation(sight(ROOM), False, Header())
+    whole = wire.to_observation(sight(ROOM), False, 0)
     for cloud in (PointCloud2(), *(whole[:end] for end in range(5, len(whole) - 1, 37))):
         with pytest.raises(Malformed):
             wire.from_observation(cloud)

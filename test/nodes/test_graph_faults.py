@@ -12,7 +12,6 @@ import psutil
 import pytest
 from graphs import FULL, NODES, STAGES, alone, values
 from scenes import sight
-from std_msgs.msg import Header
 
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.conversions import (
@@ -76,9 +75,9 @@ def test_a_restarted_surface_gets_a_map_of_100_000_cells(graph):
     graph.host("controller")
     rows = ["#" * 320, *["#" + "." * 318 + "#"] * 318, "#" * 320]
     seen = sight(" ".join(rows), position=(5, 5))
-    graph.hosted["controller"]._on_observation(to_observation(seen, False, Header()))
-    question = to_observation(sight("@", 1, corner=(5, 5)), False, Header())
-    beat = to_values(Turn(0, 1), Heartbeat(paused=False, finished=False), Header())
+    graph.hosted["controller"]._on_observation(to_observation(seen, False, 0))
+    question = to_observation(sight("@", 1, corner=(5, 5)), False, 0)
+    beat = to_values(Turn(0, 1), Heartbeat(paused=False, finished=False), 0)
     for topic, message in ((topics.OBSERVATION, question), (topics.HEARTBEAT, beat)):
         publisher = graph.probe.create_publisher(*topic)
         graph.probe.create_timer(0.1, partial(publisher.publish, message))
@@ -123,7 +122,7 @@ def test_bad_messages_are_dropped_and_counted(graph, rescue):
     for name in NODES:  # The probe discovers each node in its own time.
         graph.says(name, "paused")
     graph.until(lambda: all(len(graph.heard[topic.name]) > 20 for topic in LOOP))
-    codec, header = Codec(rescue), Header()
+    codec = Codec(rescue)
     last = {topic.name: graph.heard[topic.name][-1] for topic in LOOP}
     seen, context = from_observation(last["observation"])[0], codec.from_context(last["context"])
     given, now = codec.from_policy_input(last["policy_input"]), seen.step
@@ -131,15 +130,15 @@ def test_bad_messages_are_dropped_and_counted(graph, rescue):
     alien[0, 2] = 123
     bad = {
         "observation": [
-            to_observation(replace(seen, step=now + 5), False, header),
-            to_observation(replace(seen, step=now + 1, cells=alien), False, header),
+            to_observation(replace(seen, step=now + 5), False, 0),
+            to_observation(replace(seen, step=now + 1, cells=alien), False, 0),
         ],
         "context": [
-            codec.to_context(replace(context, step=now + 5), header),
-            codec.to_context(replace(context, step=now + 1, target=(9000, 0)), header),
+            codec.to_context(replace(context, step=now + 5), 0),
+            codec.to_context(replace(context, step=now + 1, target=(9000, 0)), 0),
         ],
-        "policy_input": [codec.to_policy_input(replace(given, step=now + 5), header)],
-        "action": [to_values(Turn(seen.episode, now + 5), Action(0), header)],
+        "policy_input": [codec.to_policy_input(replace(given, step=now + 5), 0)],
+        "action": [to_values(Turn(seen.episode, now + 5), Action(0), 0)],
     }
     record = {name: list(graph.heard[name]) for name in last}
     for topic, node in zip(LOOP, (*STAGES, "world"), strict=True):
@@ -188,6 +187,16 @@ def test_a_signal_at_any_time_ends_a_node_cleanly(graph, number):
             assert "Traceback" not in node.output()
             with pytest.raises(ProcessLookupError):
                 os.killpg(node.pid, 0)
+
+
+@pytest.mark.parametrize("delay", [0, 0.1, 0.3, 1])
+def test_ctrl_c_ends_bringup_while_it_starts(graph, delay):
+    process = graph.run(["pbrms", "bringup", "--rate", "1", "--namespace", graph.namespace])
+    graph.until(lambda: _has_begun(process))
+    graph.idle(delay)
+    process.send_signal(signal.SIGINT)
+    assert graph.exited(process) == 0
+    assert "Traceback" not in process.output()
 
 
 def test_ctrl_c_ends_bringup_at_full_speed(graph):

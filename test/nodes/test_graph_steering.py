@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from graphs import NODES, STAGES, alone, values
+from lifecycle_msgs.srv import GetState
 from rcl_interfaces.srv import DescribeParameters
 
 from pbrms_ros.errors import InputError
@@ -93,6 +94,22 @@ def test_a_failed_configuration_says_why(graph):
     assert graph.says("controller", "did you mean 'rescue'").level == ERROR
     assert graph.set("controller", mission="rescue").successful
     assert graph.transit("controller", "configure")
+
+
+@pytest.mark.parametrize("hook", ["deactivate", "cleanup"])
+def test_a_node_that_fails_to_stop_is_unconfigured_and_can_start_again(graph, hook):
+    graph.host("policy")
+
+    def fail():
+        raise OSError("stuck")
+
+    setattr(graph.hosted["policy"], hook, fail)
+    assert graph.transit("policy", "deactivate") == (hook == "cleanup")
+    assert not graph.transit("policy", "cleanup")
+    assert graph.call("policy/get_state", GetState).current_state.label == "unconfigured"
+    assert graph.says("policy", "stuck").level == ERROR
+    delattr(graph.hosted["policy"], hook)
+    assert graph.transit("policy", "configure") and graph.transit("policy", "activate")
 
 
 def test_every_parameter_has_a_description_and_a_range(graph):

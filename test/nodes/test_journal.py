@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from std_msgs.msg import Header
 
 from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import play
@@ -39,7 +38,7 @@ def state(process):
 
 def feed(controller, sights):
     for seen in sights:
-        controller.step(seen, to_observation(seen, False, Header()))
+        controller.step(seen, to_observation(seen, False, 0))
 
 
 @pytest.mark.parametrize("period", [7, 5000])
