@@ -35,9 +35,9 @@ setup(
         "networkx>=2.8",
         "numba>=0.59",
         "numpy>=1.26",
-        "pillow>=10.1",
+        "pillow>=11",
         "psutil>=5.9",
-        "pydantic>=2.10",
+        "pydantic>=2.11",
         "rescue-gridworld>=1.1.0,<3",
         "rich>=13",
         "rosbags>=0.10.5",
@@ -61,7 +61,7 @@ setup(
         ],
     },
     entry_points={
-        "console_scripts": ["pbrms = pbrms_ros.cli.main:main"],
+        "console_scripts": ["pbrms = pbrms_ros.__main__:start"],
         "pbrms.worlds": [
             "casualty = pbrms_ros.worlds.casualty:Casualty",
             "floorplan = pbrms_ros.worlds.floorplan:FloorPlan",

@@ -1,3 +1,24 @@
-from pbrms_ros.cli.main import main
+"""The `pbrms` process: what has to be settled before the slow imports."""
 
-main()
+import atexit
+import gc
+import sys
+
+from pbrms_ros.nodes.process import catch_signals
+
+
+def start() -> None:
+    if sys.argv[1:2] in (["bringup"], ["node"]):
+        catch_signals()
+    # Sweeping the libraries' objects would take a fifth of a short command, on import and at exit.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
+    try:
+        from pbrms_ros.cli.main import main
+    except KeyboardInterrupt:
+        sys.exit(130)
+    main()
+
+
+if __name__ == "__main__":
+    start()

@@ -8,7 +8,7 @@ import typer
 
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.process import catch_signals, node_class, ros, spin
+from pbrms_ros.nodes.process import node_class, ros, spin
 from pbrms_ros.worlds.world import WorldOptions
 
 
@@ -24,7 +24,6 @@ def bringup(
     as_json: Json = False,
 ) -> None:
     """Play episodes through the four ROS 2 nodes, in one process."""
-    catch_signals()
     from pbrms_ros.episodes import total
     from pbrms_ros.nodes.parameters import for_graph
 
@@ -44,7 +43,6 @@ def node(
     name: Annotated[str, typer.Argument(help="world, controller, surface, policy...")],
 ) -> None:
     """Run one ROS 2 node. ROS's own arguments follow, as in `--ros-args -p rooms:=4`."""
-    catch_signals()
     kind = node_class(name)
     with ros(sys.argv):
         spin([kind()])
