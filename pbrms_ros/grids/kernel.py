@@ -1,4 +1,4 @@
-"""Compiles a function for its annotated types on import, so that no episode ever waits for it."""
+"""Compiles functions with Numba, and keeps the result on disk."""
 
 import inspect
 import sys
@@ -26,14 +26,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
+    """Compiles for the annotated types on import, so that no episode ever waits for it."""
     hints = [each.annotation for each in inspect.signature(function).parameters.values()]
     signature = tuple(_SCALARS[h] if isinstance(h, type) else h.__metadata__[0] for h in hints)
+    return compiled(function, [signature])
+
+
+def compiled(function: Function, signatures: list[Any] | None = None) -> Function:
+    """Without signatures, it compiles at the first call, for that call's types."""
     try:
-        compiled = numba.njit([signature], cache=True)(function)
+        return cast(Function, numba.njit(signatures, cache=True)(function))
     except RuntimeError:  # Neither the installation nor the user's cache folder can be written.
         _warn_of_no_cache()
-        compiled = numba.njit([signature])(function)
-    return cast(Function, compiled)
+        return cast(Function, numba.njit(signatures)(function))
 
 
 @cache

@@ -8,8 +8,9 @@ import cmath
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from pbrms_ros.grids.kernel import compiled
 
 World = NDArray[np.complex128]
 Dice = NDArray[np.uint64]
@@ -37,35 +38,35 @@ def new_world() -> World:
     return world
 
 
-@njit(cache=True)
+@compiled
 def length(vector: complex) -> float:
     return math.sqrt(vector.real**2 + vector.imag**2)
 
 
-@njit(cache=True)
+@compiled
 def unit(vector: complex) -> complex:
     size = length(vector)
     return vector * (1 / size) if size > 0 else 1 + 0j
 
 
-@njit(cache=True)
+@compiled
 def capped(vector: complex, limit: float) -> complex:
     size = length(vector)
     return vector * (limit / size) if size > limit else vector
 
 
-@njit(cache=True)
+@compiled
 def angle(vector: complex, heading: complex) -> float:
     """How far a vector is turned from a heading, from -π to π."""
     return cmath.phase(vector * heading.conjugate())
 
 
-@njit(cache=True)
+@compiled
 def polar(size: float, radians: float) -> complex:
     return complex(size * math.cos(radians), size * math.sin(radians))
 
 
-@njit(cache=True)
+@compiled
 def uniform(dice: Dice) -> float:
     """SplitMix64. Passing NumPy's Generator into compiled code costs more than a whole cycle."""
     dice[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -74,12 +75,12 @@ def uniform(dice: Dice) -> float:
     return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
 
 
-@njit(cache=True)
+@compiled
 def noise(dice: Dice, most: float) -> complex:
     return polar(most * uniform(dice), 2 * math.pi * uniform(dice))
 
 
-@njit(cache=True)
+@compiled
 def awkwardness(world: World, player: int) -> float:
     """The share of a kick's power that is lost to the ball's place, from 0 to 0.5."""
     offset = world[BALL, POSITION] - world[player, POSITION]
@@ -87,12 +88,12 @@ def awkwardness(world: World, player: int) -> float:
     return 0.25 * (abs(angle(offset, world[player, FACING])) / math.pi + gap)
 
 
-@njit(cache=True)
+@compiled
 def can_kick(world: World, player: int) -> bool:
     return length(world[BALL, POSITION] - world[player, POSITION]) <= KICKABLE
 
 
-@njit(cache=True)
+@compiled
 def dash_rate(direction: complex) -> float:
     """The acceleration per unit of power, for a direction off the body."""
     off = abs(cmath.phase(direction)) / (math.pi / 2)
@@ -101,7 +102,7 @@ def dash_rate(direction: complex) -> float:
     return DASH_RATE * (SIDE_DASH + (BACK_DASH - SIDE_DASH) * (off - 1))
 
 
-@njit(cache=True)
+@compiled
 def obey(world: World, player: int, command: Command, dice: Dice, luck: float) -> complex:
     """Carries out a command, and returns its push on the ball. `luck` scales the noise."""
     kind, argument = command
@@ -123,7 +124,7 @@ def obey(world: World, player: int, command: Command, dice: Dice, luck: float) -
     return 0j
 
 
-@njit(cache=True)
+@compiled
 def move(world: World, push: complex, dice: Dice, luck: float) -> None:
     """Ends a cycle whose commands have been obeyed."""
     if push != 0:
@@ -147,7 +148,7 @@ def move(world: World, push: complex, dice: Dice, luck: float) -> None:
             world[row, VELOCITY] *= -0.1
 
 
-@njit(cache=True)
+@compiled
 def _part(world: World) -> int:
     """Parts each overlapping pair about its midpoint. Returns the rows involved, as bits."""
     involved = 0

@@ -1,8 +1,8 @@
 """Between plans and skills: facts from a view, and commands from orders. Both fields use it."""
 
 import numpy as np
-from numba import njit
 
+from pbrms_ros.grids.kernel import compiled
 from pbrms_ros.keepaway import skills, tactics, words
 from pbrms_ros.keepaway.physics import (
     BALL,
@@ -20,7 +20,7 @@ from pbrms_ros.keepaway.physics import (
 from pbrms_ros.keepaway.words import Row
 
 
-@njit(cache=True)
+@compiled
 def perceive(view: World, seen: bool, me: int, facts: Row, order: Row) -> bool:
     """Updates a keeper's facts. True if something happened that its plan is waiting for."""
     receiver, soonest = me, np.inf
@@ -49,7 +49,7 @@ def perceive(view: World, seen: bool, me: int, facts: Row, order: Row) -> bool:
     return happened & int(order[words.AWAITED]) != 0
 
 
-@njit(cache=True)
+@compiled
 def command(view: World, seen: bool, me: int, facts: Row, orders: Row) -> Command:
     """What a player does this cycle. `facts` and `orders` have a row for each keeper."""
     if me >= KEEPERS:

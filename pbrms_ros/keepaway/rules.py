@@ -1,9 +1,9 @@
 """The rules of rcssserver's keepaway mode, on 20×20 m."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from pbrms_ros.grids.kernel import compiled
 from pbrms_ros.keepaway.physics import (
     BALL,
     KEEPERS,
@@ -38,13 +38,13 @@ def kick_off(world: World, tally: Tally, random: np.random.Generator) -> None:
     tally[CONTESTED] = 0
 
 
-@njit(cache=True)
+@compiled
 def room(point: complex) -> float:
     """The distance to the nearest touchline, negative outside the field."""
     return HALF_FIELD - max(abs(point.real), abs(point.imag))
 
 
-@njit(cache=True)
+@compiled
 def judge(world: World, tally: Tally) -> int:
     """PLAYING, TAKEN or OUT, after a cycle's motion."""
     _drop_stuck_ball(world, tally)
@@ -59,7 +59,7 @@ def judge(world: World, tally: Tally) -> int:
     return PLAYING
 
 
-@njit(cache=True)
+@compiled
 def _drop_stuck_ball(world: World, tally: Tally) -> None:
     """After 10 s in one place, everyone is sent back from the ball. This ends most long holds."""
     ball = world[BALL, POSITION]

@@ -1,8 +1,8 @@
 """The built-in field. Compiled code plays on until some keeper's plan has to be asked."""
 
 import numpy as np
-from numba import njit
 
+from pbrms_ros.grids.kernel import compiled
 from pbrms_ros.keepaway import physics, rules, vision
 from pbrms_ros.keepaway.physics import KEEPERS, PLAYERS, Dice, World
 from pbrms_ros.keepaway.players import command, perceive
@@ -41,7 +41,7 @@ class Simulator:
         return cycles, outcome
 
 
-@njit(cache=True)
+@compiled
 def _run(
     worlds: World, dice: Dice, tally: rules.Tally, facts: Row, orders: Row, time: int, limit: int
 ) -> tuple[int, int]:

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from pbrms_ros.grids.kernel import compiled
 from pbrms_ros.keepaway.physics import (
     BALL,
     BALL_DECAY,
@@ -44,17 +44,17 @@ RUN = DASH_RATE * FULL_POWER * np.cumsum(COAST)
 STRAIGHT = math.radians(7)  # A smaller error of heading is not worth a cycle of turning.
 
 
-@njit(cache=True)
+@compiled
 def coasted(view: World, player: int, cycles: int) -> complex:
     return view[player, POSITION] + view[player, VELOCITY] * COAST[cycles]
 
 
-@njit(cache=True)
+@compiled
 def ball_after(view: World, cycles: int) -> complex:
     return view[BALL, POSITION] + view[BALL, VELOCITY] * ROLL[cycles]
 
 
-@njit(cache=True)
+@compiled
 def nearest(view: World, first: int, last: int, point: complex) -> tuple[int, float]:
     """Of the players in range(first, last), the nearest to a point, and its distance."""
     best, least = first, math.inf
@@ -65,13 +65,13 @@ def nearest(view: World, first: int, last: int, point: complex) -> tuple[int, fl
     return best, least
 
 
-@njit(cache=True)
+@compiled
 def _on_course(offset: complex) -> bool:
     """Whether running straight on brings a point, given off the body, within kicking reach."""
     return offset.real > 0 and abs(offset.imag) < 0.9 * KICKABLE
 
 
-@njit(cache=True)
+@compiled
 def shortfall(view: World, player: int, point: complex, cycles: int) -> float:
     """Metres by which turning and dashing fail to bring a point within reach in time."""
     offset = (point - coasted(view, player, cycles)) * view[player, FACING].conjugate()
@@ -82,7 +82,7 @@ def shortfall(view: World, player: int, point: complex, cycles: int) -> float:
     return length(offset) - RUN[max(cycles - turns, 0)] - KICKABLE
 
 
-@njit(cache=True)
+@compiled
 def cycles_to_ball(view: World, player: int) -> int:
     for cycles in range(HORIZON):
         point = ball_after(view, cycles)
@@ -92,20 +92,20 @@ def cycles_to_ball(view: World, player: int) -> int:
     return HORIZON
 
 
-@njit(cache=True)
+@compiled
 def face(view: World, me: int, point: complex) -> Command:
     turn = angle(point - coasted(view, me, 2), view[me, FACING])
     return TURN, complex(turn * (1 + INERTIA * length(view[me, VELOCITY])))
 
 
-@njit(cache=True)
+@compiled
 def _dash(view: World, me: int, point: complex, cycles: int) -> Command:
     """Straight ahead, so as to be level with a point after some cycles."""
     ahead = ((point - coasted(view, me, cycles)) * view[me, FACING].conjugate()).real
     return DASH, complex(min(max(ahead / COAST[cycles] / DASH_RATE, 0), FULL_POWER))
 
 
-@njit(cache=True)
+@compiled
 def go_to(view: World, me: int, point: complex, slack: float) -> Command:
     """Runs to within `slack` of a point, then watches the ball."""
     if length(point - view[me, POSITION]) < slack:
@@ -115,7 +115,7 @@ def go_to(view: World, me: int, point: complex, slack: float) -> Command:
     return _dash(view, me, point, 1)
 
 
-@njit(cache=True)
+@compiled
 def intercept(view: World, me: int) -> Command:
     cycles = max(cycles_to_ball(view, me), 1)
     point = ball_after(view, cycles)
@@ -127,20 +127,20 @@ def intercept(view: World, me: int) -> Command:
     return face(view, me, point)
 
 
-@njit(cache=True)
+@compiled
 def kick_strength(view: World, me: int) -> float:
     """The most that one kick can add to the ball's velocity."""
     return FULL_POWER * KICK_RATE * (1 - awkwardness(view, me))
 
 
-@njit(cache=True)
+@compiled
 def kick(view: World, me: int, velocity: complex) -> Command:
     """Gives the ball a velocity, or as nearly as full power can."""
     change = (velocity - view[BALL, VELOCITY]) * (FULL_POWER / kick_strength(view, me))
     return KICK, capped(change, FULL_POWER) * view[me, FACING].conjugate()
 
 
-@njit(cache=True)
+@compiled
 def fastest_kick(view: World, me: int, direction: complex) -> float:
     """The highest speed that one kick can give the ball in exactly this direction."""
     velocity = view[BALL, VELOCITY] * direction.conjugate()
@@ -148,7 +148,7 @@ def fastest_kick(view: World, me: int, direction: complex) -> float:
     return min(velocity.real + math.sqrt(spare), BALL_TOP_SPEED) if spare > 0 else 0.0
 
 
-@njit(cache=True)
+@compiled
 def place_ball(view: World, me: int, direction: complex, share: float) -> Command:
     """Puts the ball beside my next position, `share` of the way to the edge of my reach."""
     spot = coasted(view, me, 1) + direction * (TOUCHING + share * KICK_MARGIN)
@@ -158,7 +158,7 @@ def place_ball(view: World, me: int, direction: complex, share: float) -> Comman
     return kick(view, me, velocity)
 
 
-@njit(cache=True)
+@compiled
 def hold(view: World, me: int, share: float) -> Command:
     first, last = (KEEPERS, PLAYERS) if me < KEEPERS else (0, KEEPERS)
     opponent, distance = nearest(view, first, last, view[BALL, POSITION])
@@ -170,7 +170,7 @@ def hold(view: World, me: int, share: float) -> Command:
     return place_ball(view, me, direction, share)
 
 
-@njit(cache=True)
+@compiled
 def pass_to(view: World, me: int, point: complex, arrival_speed: float) -> Command:
     """Where one kick falls well short of the speed, first moves the ball to where it can."""
     path = point - view[BALL, POSITION]
@@ -184,7 +184,7 @@ def pass_to(view: World, me: int, point: complex, arrival_speed: float) -> Comma
     return kick(view, me, direction * min(speed, fastest_kick(view, me, direction)))
 
 
-@njit(cache=True)
+@compiled
 def mates(view: World, me: int) -> tuple[int, int]:
     """My two teammates, the closer first."""
     one, other = (me + 1) % KEEPERS, (me + 2) % KEEPERS
@@ -194,7 +194,7 @@ def mates(view: World, me: int) -> tuple[int, int]:
     return other, one
 
 
-@njit(cache=True)
+@compiled
 def open_angle(view: World, origin: complex, point: complex) -> float:
     """Radians between a line of pass and the taker nearest to that line."""
     least = math.pi
@@ -203,7 +203,7 @@ def open_angle(view: World, origin: complex, point: complex) -> float:
     return least
 
 
-@njit(cache=True)
+@compiled
 def freer_mate(view: World, me: int) -> int:
     closer, farther = mates(view, me)
     here = view[me, POSITION]
@@ -211,7 +211,7 @@ def freer_mate(view: World, me: int) -> int:
     return farther if wider > open_angle(view, here, view[closer, POSITION]) else closer
 
 
-@njit(cache=True)
+@compiled
 def pass_score(view: World, me: int, mate: int) -> float:
     """The hand-coded keepers' measure of a pass."""
     point = view[mate, POSITION]
@@ -219,7 +219,7 @@ def pass_score(view: World, me: int, mate: int) -> float:
     return 4 * room + math.degrees(open_angle(view, view[me, POSITION], point))
 
 
-@njit(cache=True)
+@compiled
 def get_open(view: World, me: int, origin: complex) -> Command:
     """Goes to the least crowded point of a grid that a pass from `origin` can reach."""
     best, least = 0j, math.inf
@@ -234,7 +234,7 @@ def get_open(view: World, me: int, origin: complex) -> Command:
     return go_to(view, me, best, 1.5)
 
 
-@njit(cache=True)
+@compiled
 def _blocked(view: World, origin: complex, point: complex) -> bool:
     for taker in range(KEEPERS, PLAYERS):
         offset = (view[taker, POSITION] - origin) * unit(point - origin).conjugate()
@@ -243,14 +243,14 @@ def _blocked(view: World, origin: complex, point: complex) -> bool:
     return False
 
 
-@njit(cache=True)
+@compiled
 def go_to_nearest_corner(view: World, me: int, reach: float) -> Command:
     here = view[me, POSITION]
     corner = complex(math.copysign(reach, here.real), math.copysign(reach, here.imag))
     return go_to(view, me, corner, 1.0)
 
 
-@njit(cache=True)
+@compiled
 def take(view: World, me: int) -> Command:
     """A taker: both go for the ball, and the nearer holds it once it can."""
     ball = view[BALL, POSITION]

@@ -2,8 +2,7 @@
 
 import math
 
-from numba import njit
-
+from pbrms_ros.grids.kernel import compiled
 from pbrms_ros.keepaway.physics import (
     BALL,
     DASH,
@@ -36,7 +35,7 @@ from pbrms_ros.keepaway.skills import (
 )
 
 
-@njit(cache=True)
+@compiled
 def _lead(view: World, point: complex, cycles: int) -> float:
     """Metres by which the best-placed taker misses a point after some cycles."""
     least = math.inf
@@ -45,7 +44,7 @@ def _lead(view: World, point: complex, cycles: int) -> float:
     return least
 
 
-@njit(cache=True)
+@compiled
 def shield(view: World, me: int) -> Command:
     """Puts the ball where no taker can be next cycle, and not over the line."""
     centre, strength = coasted(view, me, 1), kick_strength(view, me)
@@ -63,7 +62,7 @@ def shield(view: World, me: int) -> Command:
     return kick(view, me, best)
 
 
-@njit(cache=True)
+@compiled
 def receive(view: World, me: int) -> Command:
     """Intercepts, and steps sideways or back in the last cycles, where turning would be late."""
     for cycles in range(1, 3):
@@ -77,7 +76,7 @@ def receive(view: World, me: int) -> Command:
     return intercept(view, me)
 
 
-@njit(cache=True)
+@compiled
 def spread_out(view: World, me: int, receiver: int, origin: complex, reach: float) -> Command:
     """Takes the corner or side that is open to a pass from `origin` and far from the others."""
     other = KEEPERS - me - receiver if receiver != me else (me + 1) % KEEPERS

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from pbrms_ros.grids.kernel import compiled
 from pbrms_ros.keepaway.physics import (
     BALL,
     FACING,
@@ -31,23 +31,23 @@ DISTANCE, BEARING, DISTANCE_CHANGE, BEARING_CHANGE, HEADING = range(5)
 POSITION_ERROR, HEADING_ERROR = 0.1, math.radians(0.3)  # The most, when placed by the flags.
 
 
-@njit(cache=True)
+@compiled
 def _rounded(value: float, step: float) -> float:
     return np.rint(value / step) * step
 
 
-@njit(cache=True)
+@compiled
 def anticipate(view: World, me: int, command: Command, dice: Dice) -> None:
     """Moves a view on by one cycle, in which only my own command is known."""
     move(view, obey(view, me, command, dice, 0.0), dice, 0.0)
 
 
-@njit(cache=True)
+@compiled
 def feel(view: World, me: int, speed: float, degrees: float) -> None:
     view[me, VELOCITY] = view[me, FACING] * polar(speed, math.radians(degrees))
 
 
-@njit(cache=True)
+@compiled
 def believe(view: World, me: int, position: complex, facing: complex, sight: Sight) -> None:
     """Corrects a view by one sighting, taken from a pose that the flags gave."""
     view[me, VELOCITY] *= facing * view[me, FACING].conjugate()
@@ -69,7 +69,7 @@ def believe(view: World, me: int, position: complex, facing: complex, sight: Sig
             view[row, FACING] = facing * polar(1.0, math.radians(sight[row, HEADING]))
 
 
-@njit(cache=True)
+@compiled
 def sense(world: World, view: World, me: int, looking: bool, sight: Sight, dice: Dice) -> None:
     """The built-in simulator's stand-in for the `sense_body` and `see` messages."""
     here, facing, velocity = world[me, POSITION], world[me, FACING], world[me, VELOCITY]

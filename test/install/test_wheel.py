@@ -70,6 +70,12 @@ def test_the_wheel_has_all_that_ros_and_the_commands_look_for(prefix, installed)
     assert all(os.access(prefix / "lib" / "pbrms" / name, os.X_OK) for name in NODES)
 
 
+def test_the_modules_that_compile_load_with_no_cache(installed):
+    assert installed(sys.executable, "-c", "import pbrms_ros.keepaway.simulator; print(1)") == "1\n"
+    sources = (ROOT / "pbrms_ros").rglob("*.py")
+    assert [it.name for it in sources if b"njit" in it.read_bytes()] == ["kernel.py"]
+
+
 def test_the_installed_job_rescues_everyone(prefix, installed):
     job = "bringup" if find_spec("rclpy") else "run"
     printed = installed(prefix / "bin" / "pbrms", job, "--rooms", "2", "--json")
