@@ -18,6 +18,7 @@ import torch
 from minigrid.wrappers import ImgObsWrapper
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
@@ -57,6 +58,7 @@ def train(level: str, seconds: float) -> PPO:
         seed=FIRST_TRAINING_SEED,
         device="cpu",
     )
+    model.set_logger(Logger(None, []))  # Its own leaves a folder behind for each call.
     end = time.process_time() + seconds
     while time.process_time() < end:
         model.learn(ENVS * ROLLOUT, reset_num_timesteps=False)
