@@ -35,6 +35,7 @@ class MiniGrid:
             raise InputError(unknown("MiniGrid level", level, levels))
         try:
             env = cast(Any, gym.make(level, disable_env_checker=True).unwrapped)
+            env.reset(seed=0)  # Some levels import what they need only now.
         except (gym.error.DependencyNotInstalled, ModuleNotFoundError) as error:
             raise InputError(f"the MiniGrid level {level!r} cannot be built: {error}") from None
         self.max_steps = env.max_steps = options.max_steps or env.max_steps

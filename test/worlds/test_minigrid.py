@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -58,3 +60,9 @@ def test_a_step_limit_can_be_set(agent):
 def test_an_unknown_level_is_refused_with_the_nearest_name():
     with pytest.raises(InputError, match="did you mean 'MiniGrid-DoorKey-16x16-v0'"):
         level("DoorKey-16x6")
+
+
+def test_a_level_that_lacks_a_package_is_refused(monkeypatch):
+    monkeypatch.setitem(sys.modules, "imageio.v2", None)
+    with pytest.raises(InputError, match=r"cannot be built: .*minigrid\[wfc\]"):
+        level("WFC-MazeSimple")
