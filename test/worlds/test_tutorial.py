@@ -60,7 +60,7 @@ def test_the_task_is_checked_drawn_and_trained(before_the_graph, folder):
     assert "pbrms train" in warning
     assert (folder / "mission.png").read_bytes().startswith(b"\x89PNG")
     assert last_json(before_the_graph["pbrms run"])["rescued"] == 4
-    assert re.search(r"\d\d passed", before_the_graph["pytest -q"].stdout)
+    assert re.search(r"\d\d passed", before_the_graph["python -m"].stdout)
     score = last_json(before_the_graph["pbrms eval"])
     assert score["success"] >= 0.9
     assert score["mean_steps"] < 300
