@@ -34,6 +34,7 @@ def scratch(tmp_path_factory):
         patch.setenv("PYTHONUSERBASE", site.getuserbase())
         for name in ("HOME", "TMPDIR"):
             patch.setenv(name, folder)
+        patch.delenv("PYTEST_ADDOPTS", raising=False)  # Not for a pytest that a test starts.
         patch.setattr(tempfile, "tempdir", folder)
         yield
 
