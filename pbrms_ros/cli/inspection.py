@@ -7,7 +7,8 @@ from pathlib import Path
 from pbrms_ros.cli.kinds import MODELS, Company, kind_of
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import load_curriculum
-from pbrms_ros.learning.weights import MANIFEST, load_weights
+from pbrms_ros.learning.dqn_policy import DqnPolicy
+from pbrms_ros.learning.weights import MANIFEST
 from pbrms_ros.machines.machine import Machine, load_machine
 from pbrms_ros.machines.mission import Mission, load_mission
 from pbrms_ros.machines.review import (
@@ -67,7 +68,7 @@ def _mission(document: Document, _: Company) -> Iterator[Finding]:
     mission = load_mission(_not_a_name(document.path))
     yield from review_mission(mission)
     if mission.policies and mission.policies.exists():
-        load_weights(mission.policies, mission)
+        DqnPolicy.load(mission.policies, mission)
     else:
         lack = f"no folder {mission.policies}" if mission.policies else "names no weights"
         cause = f"{lack}; train some with 'pbrms train', or run with '--policy greedy'"
@@ -111,7 +112,7 @@ def _manifest(document: Document, company: Company) -> Iterable[Finding]:
     if document.path.name != MANIFEST:
         raise document.error([], f"the manifest of a folder of weights must be named {MANIFEST}")
     with _read_with(company.mission_for(document.path, document.data["mission"])) as mission:
-        load_weights(document.path.parent, mission)
+        DqnPolicy.load(document.path.parent, mission)
     return ()
 
 

@@ -86,7 +86,7 @@ def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
     name = spec.name or path.stem
     graph, states, names = nx.DiGraph(), {}, {}
     for index, node in enumerate(spec.nodes):
-        if node.name in graph or node.id in names:
+        if node.name in graph or (node.id or node.name) in names:
             raise document.error(["nodes", index], "an earlier node has the same name or id")
         graph.add_node(node.name)
         names[node.id or node.name] = node.name

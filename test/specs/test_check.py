@@ -34,6 +34,7 @@ ERRORS = [
     ),
     (SEARCH, "sigma: 10", "peak: 10", "2: repeated key 'peak'"),
     (SEARCH, "{name: EXIT}", "{name: UNKNOWN}", "3: nodes[1]: an earlier node has the same name"),
+    (SEARCH, "peak: 5.0", "id: EXIT", "3: nodes[1]: an earlier node has the same name or id"),
     (SEARCH, "{name: EXIT}", "{name: LEAVE}", "3: nodes[1]: needs target, primitive, actions"),
     (SEARCH, "target: GOAL", "target: UNKNOWN", "2: nodes[0]: the goal is unreachable"),
     (SEARCH, "target: GOAL", "target: GAOL", "7: edges[1].target: unknown state 'GAOL'"),
@@ -128,6 +129,12 @@ def test_weights_that_do_not_fit_are_found(tmp_path, capsys):
     status, _, err = pbrms(capsys, "check", path)
     assert status == 2
     assert "does not fit the mission 'errand', which needs the primitive 'walk'" in err
+
+
+def test_weights_that_do_not_match_their_manifest_are_found(tmp_path, capsys):
+    manifest = shutil.copytree(share() / "weights" / "rescue", tmp_path / "w") / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"hidden": [32, 32]}))
+    assert "does not match manifest.json" in pbrms(capsys, "check", manifest)[2]
 
 
 def test_a_lone_machine_is_read_with_its_mission(tmp_path, capsys):
