@@ -7,6 +7,8 @@ from itertools import groupby
 
 from rich.console import Group
 from rich.live import Live
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 from pbrms_ros.control.controller import Controller
@@ -29,18 +31,19 @@ def render(controller: Controller, outcome: Outcome, height: int, width: int) ->
     glyphs |= {name: ("█", "grey50") for name, tile in tiles.items() if tile.symbol == "#"}
     overlay = {grid.at(t.likeliest): glyphs[t.tile] for t in belief.tracks.tracks.values()}
     overlay[agent] = "@", "bold reverse"
-    picture = Text(no_wrap=True)
+    picture = []  # Of segments, since Rich takes several times as long to lay out a Text.
     for row in rows:
         codes = grid.tiles[row].tolist()
         line = [overlay.get((row, column)) or glyphs[names[codes[column]]] for column in columns]
         for (symbol, style), run in groupby(line):
-            picture.append(symbol.ljust(2, "█" if symbol == "█" else " ") * len(list(run)), style)
-        picture.append("\n")
+            cell = symbol.ljust(2, "█" if symbol == "█" else " ")
+            picture.append(Segment(cell * len(list(run)), Style.parse(style)))
+        picture.append(Segment.line())
     status = (
         f"step {belief.step}   rescued {outcome.rescued}   "
         f"expected inside {belief.expected:.3f}   stalls {controller.progress.stalls}"
     )
-    return Group(picture, Text(status, "bold"), Text(controller.why()))
+    return Group(Segments(picture), "", Text(status, "bold"), Text(controller.why()))
 
 
 @contextmanager
