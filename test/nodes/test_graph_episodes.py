@@ -13,9 +13,11 @@ from pbrms_ros.nodes.parameters import RunParameters
 from pbrms_ros.nodes.process import RANGE, discovery_range
 from pbrms_ros.nodes.world_host import WorldHost
 from pbrms_ros.storage import share
+from pbrms_ros.worlds.release import has_fire
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
 ORDERS = list(permutations(NODES)) if FULL else [NODES]
+NEEDS_FIRE = pytest.mark.skipif(not has_fire(), reason="needs rescue-gridworld 2")
 
 
 def test_four_processes_take_the_same_actions_as_one(graph):
@@ -66,11 +68,16 @@ def test_two_namespaces_share_a_domain_without_crosstalk(graph):
 
 @pytest.mark.parametrize(
     "options",
-    [["--seed", "4", "--episodes", "2"], ["--world", "casualty", "--step-budget", "200"]],
-    ids=["gridworld", "casualty"],
+    [
+        ["--seed", "4", "--episodes", "2"],
+        ["--world", "casualty", "--step-budget", "200"],
+        ["--level", "MiniGrid-DoorKey-8x8-v0"],
+        pytest.param(["--rooms", "4", "--fire"], marks=[pytest.mark.release, NEEDS_FIRE]),
+    ],
+    ids=["gridworld", "casualty", "minigrid", "fire"],
 )
 def test_bringup_prints_the_line_that_run_prints(graph, options):
-    options = [*options, "--policy", "greedy", "--json"]
+    options = [*options, "--json"]
     if "casualty" in options:
         options += ["--map", str(share() / "config" / "maps" / "clinic.yaml")]
     lines = [
