@@ -1,5 +1,8 @@
 """Real Gazebo, without ROS. Level 1 has a locked door at (12, 17)."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,7 +11,7 @@ pytest.importorskip("gz.sim", reason="Gazebo is not installed; `make test-gazebo
 
 from pbrms_ros.gazebo.building import Building
 from pbrms_ros.gazebo.episode import GazeboEpisode
-from pbrms_ros.gazebo.sdf import PICTURE, camera_view
+from pbrms_ros.gazebo.sdf import PICTURE, camera_view, write_sdf
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.gazebo.simulation import Simulation
 from pbrms_ros.robot.grid import cell_of, centre
@@ -87,3 +90,23 @@ def test_the_overhead_picture_shows_the_exit_where_it_is(start, tmp_path):
     with Image.open(tmp_path / "overhead.png") as picture:
         colour = picture.getpixel((int(PICTURE / 2 + at.real), int(PICTURE / 2 - at.imag)))
     assert colour == pytest.approx((0xA8, 0x55, 0xF7), abs=20)
+
+
+CLOSING = """
+import os
+os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+from pbrms_ros.gazebo.simulation import Simulation, Twist
+simulation, sdf = Simulation(), open(0).read()
+for _ in range(3):
+    simulation.load(sdf)
+    simulation.step(Twist())
+    simulation.close()
+"""
+
+
+def test_it_closes_while_a_scan_is_still_being_published():
+    """On one core, the thread that gets a scan runs before the one that sent it has finished."""
+    building = Building(LEVEL, 0.3)
+    building.reset(1)
+    sdf = write_sdf(building, 0.2).encode()
+    assert subprocess.run([sys.executable, "-c", CLOSING], input=sdf, timeout=180).returncode == 0
