@@ -39,7 +39,7 @@ class Shot:
 
 
 class Painter:
-    """What all frames share is painted once."""
+    """What all frames share is painted once, and the rest straight in the GIF's palette."""
 
     def __init__(self, mission: Mission, shots: Sequence[Shot], tasks: Sequence[str]) -> None:
         """`tasks` has the active state of every step."""
@@ -53,43 +53,53 @@ class Painter:
         height, width = (max(1, round(side * self._scale)) for side in self._shape)
         self._size = width, height
 
-        self._colours = np.zeros((UNKNOWN + 1, 3), np.uint8)
+        colours = np.zeros((UNKNOWN + 1, 3), np.uint8)
         for tile in tiles.values():
-            self._colours[tile.code] = ImageColor.getrgb(tile.colour)
-        self._heat = mpl.colormaps["viridis"](np.linspace(0, 1, SHADES + 1), bytes=True)[:, :3]
-        self._palette = _palette(self._heat, self._colours)
+            colours[tile.code] = ImageColor.getrgb(tile.colour)
+        heat = mpl.colormaps["viridis"](np.linspace(0, 1, SHADES + 1), bytes=True)[:, :3]
+        self._palette = _palette(heat, colours)
+        self._tile_inks, self._heat_inks = (
+            np.asarray(self._indexed(Image.fromarray(table[None])))[0] for table in (colours, heat)
+        )
 
         legend = _legend({name: tile.colour for name, tile in tiles.items() if not tile.roam})
         self._time_line = _TimeLine(mission, tasks)
         self._time_line_top = top = HEADER + height + legend.height
-        self._backdrop = Image.new("RGB", (WIDTH, top + self._time_line.empty.height), PAPER)
-        self._backdrop.paste(legend, (0, HEADER + height))
-        self._backdrop.paste(self._time_line.empty, (0, top))
-        pen, unseen = ImageDraw.Draw(self._backdrop), tiles["unknown"].colour
+        backdrop = Image.new("RGB", (WIDTH, top + self._time_line.empty.height), PAPER)
+        backdrop.paste(legend, (0, HEADER + height))
+        backdrop.paste(self._time_line.empty, (0, top))
+        pen, unseen = ImageDraw.Draw(backdrop), tiles["unknown"].colour
         for left, title in zip(PANEL_LEFTS, ("Belief", "Reward surface"), strict=True):
             pen.text((left, HEADER - 17), title, INK, _SMALL)
             pen.rectangle((left, HEADER, left + PANEL - 1, HEADER + height - 1), unseen)
+        self._backdrop, self._bars = self._indexed(backdrop), self._indexed(self._time_line.full)
 
     def paint(self, shot: Shot) -> Image.Image:
         image = self._backdrop.copy()
+        image.paste(self._indexed(self._caption(shot)))
+        for left, panel in zip(PANEL_LEFTS, self._panels(shot), strict=True):
+            image.paste(panel, (left + (PANEL - panel.width) // 2, HEADER))
+        so_far = 0, 0, self._time_line.x(shot.step + 1) + 1, self._bars.height
+        image.paste(self._bars.crop(so_far), (0, self._time_line_top))
+        return image
+
+    def _caption(self, shot: Shot) -> Image.Image:
+        image = Image.new("RGB", (WIDTH, 2 * GAP), PAPER)
         pen = ImageDraw.Draw(image)
         pen.text((GAP, 8), f"step {shot.step}", INK, _LARGE)
         pen.text((GAP + 110, 8), _one_line(self._tasks[shot.step]), INK, _LARGE)
         score = f"rescued {shot.rescued}     expected still inside {shot.expected:.3f}"
         pen.text((PANEL_LEFTS[1], 8), score, INK, _LARGE)
-        for left, panel in zip(PANEL_LEFTS, self._panels(shot), strict=True):
-            image.paste(panel, (left + (PANEL - panel.width) // 2, HEADER))
-        image.paste(self._time_line.until(shot.step), (0, self._time_line_top))
-        return image.quantize(palette=self._palette, dither=Image.Dither.NONE)
+        return image
 
     def _panels(self, shot: Shot) -> list[Image.Image]:
         (row, column), (rows, columns) = shot.corner - self._corner, shot.tiles.shape
         known = np.s_[row : row + rows, column : column + columns]
-        tiles = np.full(self._shape, UNKNOWN, np.uint8)
-        shades = np.zeros_like(tiles)
-        tiles[known], shades[known] = shot.tiles, shot.shades
-        belief, heat = self._colour(tiles, self._colours), self._colour(shades, self._heat)
-        surface = Image.composite(heat, belief, self._enlarge(shades > 0))
+        ground = np.full(self._shape, self._tile_inks[UNKNOWN])
+        ground[known] = self._tile_inks[shot.tiles]
+        heat = ground.copy()
+        heat[known] = np.where(shot.shades, self._heat_inks[shot.shades], ground[known])
+        belief, surface = self._enlarge(ground), self._enlarge(heat)
         ImageDraw.Draw(belief).line([self._centre(cell) for cell in shot.trail], TRAIL, 2)
         for pen in map(ImageDraw.Draw, (belief, surface)):
             for cell, colour in shot.people:
@@ -98,13 +108,13 @@ class Painter:
             pen.ellipse(self._box(shot.trail[-1], 0.6), ROBOT, PAPER)
         return [belief, surface]
 
-    def _enlarge(self, cells: NDArray[np.uint8 | np.bool_]) -> Image.Image:
-        return Image.fromarray(cells).resize(self._size, Image.Resampling.NEAREST)
+    def _indexed(self, image: Image.Image) -> Image.Image:
+        return image.quantize(palette=self._palette, dither=Image.Dither.NONE)
 
-    def _colour(self, cells: NDArray[np.uint8], colours: NDArray[np.uint8]) -> Image.Image:
-        image = self._enlarge(cells)
-        image.putpalette(colours.tobytes())
-        return image.convert("RGB")
+    def _enlarge(self, inks: NDArray[np.uint8]) -> Image.Image:
+        image = Image.fromarray(inks).resize(self._size, Image.Resampling.NEAREST)
+        image.putpalette(self._palette.getpalette() or [])
+        return image
 
     def _centre(self, cell: Cell) -> tuple[float, float]:
         (row, column), (top, left) = cell, self._corner.tolist()
@@ -133,18 +143,15 @@ class _TimeLine:
         pen.text((self._left, bottom + 2), "step 0", INK, _SMALL)
         pen.text((right, bottom + 2), str(len(tasks) - 1), INK, _SMALL, anchor="ra")
 
-        self._full, start = self.empty.copy(), 0
-        pen = ImageDraw.Draw(self._full)
+        self.full, start = self.empty.copy(), 0
+        pen = ImageDraw.Draw(self.full)
         for key, spell in groupby(tasks):
             end, machine = start + len(list(spell)), mission.states[key].machine
             colour = LANE_COLOURS[list(mission.machines).index(machine) % len(LANE_COLOURS)]
-            pen.rectangle((self._x(start), tops[key], self._x(end), tops[key] + LANE - 4), colour)
+            pen.rectangle((self.x(start), tops[key], self.x(end), tops[key] + LANE - 4), colour)
             start = end
 
-    def until(self, step: int) -> Image.Image:
-        return self._full.crop((0, 0, self._x(step + 1) + 1, self._full.height))
-
-    def _x(self, step: int) -> int:
+    def x(self, step: int) -> int:
         return round(self._left + step * self._per_step)
 
 
