@@ -35,13 +35,15 @@ def kernel(function: Function) -> Function:
 def compiled(function: Function, signatures: list[Any] | None = None) -> Function:
     """Without signatures, it compiles at the first call, for that call's types."""
     try:
-        return cast(Function, numba.njit(signatures, cache=True)(function))
+        made = numba.njit(signatures, cache=True)(function)
     except RuntimeError:  # Neither the installation nor the user's cache folder can be written.
-        _warn_of_no_cache()
+        _explain_wait("as at every start; name a writable folder in NUMBA_CACHE_DIR to keep them")
         return cast(Function, numba.njit(signatures)(function))
+    if made.stats.cache_misses and sys.stderr.isatty():
+        _explain_wait("which only the first start does")
+    return cast(Function, made)
 
 
 @cache
-def _warn_of_no_cache() -> None:
-    advice = "name a writable folder in NUMBA_CACHE_DIR to keep them"
-    print(f"pbrms: compiling the kernels, as at every start; {advice}", file=sys.stderr)
+def _explain_wait(when: str) -> None:
+    print(f"pbrms: compiling the kernels, {when}", file=sys.stderr)
