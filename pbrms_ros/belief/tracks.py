@@ -37,6 +37,7 @@ class Track:
     chances: Array
     likeliest: Cell
     confirmed: bool = False
+    tended: bool = False  # A skill was used within reach since the last sighting.
 
     @property
     def corner(self) -> Cell:
@@ -55,6 +56,7 @@ class Tracks(Stateful):
     def __init__(self, grid: BeliefMap, unseen: Unseen) -> None:
         self.grid, self.unseen = grid, unseen
         self.tracks, self.started, self.expected = {}, 0, 0.0
+        self._skills = {it.code for it in grid.vocabulary.actions.values() if not it.motion}
         self._restored()
 
     def update(self, seen: Observation, rows: NDArray[np.int32]) -> list[Thing]:
@@ -131,9 +133,11 @@ class Tracks(Stateful):
         scale = 1 / (missed + 1 - track.exists)
         track.chances *= np.float32(scale)
         track.exists = min(missed * scale, CERTAIN)
-        cell, reached = None, False
+        cell, reached, near = None, False, in_reach(track.last_seen, seen.position)
+        track.tended |= near and seen.last_action in self._skills
         if track.exists < ABSENT:
-            reached = in_reach(track.last_seen, seen.position)
+            # A slip can use a skill too. One who fades with nothing done was a false sighting.
+            reached = near and (track.tended or seen.step == track.seen_at + 1)
         elif seen.step - track.seen_at > PATIENCE:
             self.unseen.add(track.corner, track.chances)
             self.unseen.found -= track.confirmed

@@ -139,6 +139,15 @@ def test_one_false_or_missed_detection_changes_no_belief(rescue, noise):
     assert not watch.belief.instances.inventory
 
 
+def test_a_made_up_person_who_fades_within_reach_was_not_helped(rescue):
+    watch = Watch(rescue, **NOISY)
+    watch.look(OPEN, Detection(0.8 + 0j, PERSON), times=2)
+    assert list(watch.belief.instances.all) == ["rescue 0"]
+    for _ in range(4):
+        watch.look(OPEN, times=3)
+    assert not watch.belief.instances.all
+
+
 def test_a_door_that_was_glimpsed_once_is_not_called_a_wall(rescue):
     watch = Watch(rescue, **NOISY)
     watch.sight.look(WALLED, Pose(), [Detection(1.6 + 0j, DOOR, 1)])
