@@ -67,11 +67,11 @@ class RobotNode(WorldHost[RobotParameters]):
         for client in self._skills.values():
             self.destroy_client(client)
         # A stop can be lost with its publisher, and a best-effort base acknowledges nothing.
+        for _ in range(LAST_STOPS if self._started else 0):
+            self.halt()
+            time.sleep(CONTROL)
         self._goals.wait_for_all_acked(DELIVERY)
         if self.settings.drive == "cmd_vel":
-            for _ in range(LAST_STOPS if self._started else 0):
-                self.halt()
-                time.sleep(CONTROL)
             self._commands.wait_for_all_acked(DELIVERY)
             self.destroy_publisher(self._commands)
 
