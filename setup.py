@@ -40,7 +40,7 @@ setup(
         "pydantic>=2.11",
         "rescue-gridworld>=1.1.0,<3",
         "rich>=13",
-        "rosbags>=0.10.5",
+        "rosbags>=0.11",
         "ruamel.yaml>=0.19",
         "safetensors>=0.4",
         "scipy>=1.11",
