@@ -34,6 +34,10 @@ PATIENCE = 120  # Seconds. The first scan waits for shaders to compile.
 _TOPICS = {"/scan": LaserScan, "/odom": GzOdometry, "/bumper": Contacts, "/overhead": Image}
 
 
+class Interrupted(Exception):
+    """The server took a SIGINT or SIGTERM that came while it was loading, and has stopped."""
+
+
 class Simulation:
     """Time runs on from one loaded world to the next."""
 
@@ -80,7 +84,7 @@ class Simulation:
         command.linear.x, command.angular.z = twist
         self._commands.publish(command)
         if not self._server.run(True, round(PERIOD / STEP), False):
-            raise SystemExit  # It took a signal that came while it was loading.
+            raise Interrupted
         self._periods += 1
         scan, odometry = self._current("/scan"), self._current("/odom")
         while not self._inbox["/bumper"].empty():

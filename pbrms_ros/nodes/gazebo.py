@@ -26,7 +26,7 @@ from pbrms_ros.robot.pose import Twist
 
 try:
     from pbrms_ros.gazebo.episode import GazeboEpisode
-    from pbrms_ros.gazebo.simulation import Simulation
+    from pbrms_ros.gazebo.simulation import Interrupted, Simulation
 except ModuleNotFoundError as error:
     raise InputError(
         f"{error.name} is not installed. `make gazebo` installs Gazebo with pbrms into "
@@ -106,18 +106,24 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         return response
 
     def _proceed(self) -> None:
-        if not self.active or not self._wanted:
+        if not self.active or not self._wanted or self.finished:
             return
         turn, start = self._wanted
-        if turn != self._turn:
-            self.episode = GazeboEpisode(self.simulation, self.building, self.settings, start.seed)
-            self._turn = turn
-            self._command, self._asked = None, self._answered
-            self._judged: Outcome | None = None
-            self._busy_at, self._stepped = self.simulation.now, 0.0
-            self._judge()
-        if self._wait() <= 0:
-            self._step()
+        try:
+            if turn != self._turn:
+                self._load(turn, start.seed)
+            if self._wait() <= 0:
+                self._step()
+        except Interrupted:
+            self.finished = True
+
+    def _load(self, turn: Turn, seed: int) -> None:
+        self.episode = GazeboEpisode(self.simulation, self.building, self.settings, seed)
+        self._turn = turn
+        self._command, self._asked = None, self._answered
+        self._judged: Outcome | None = None
+        self._busy_at, self._stepped = self.simulation.now, 0.0
+        self._judge()
 
     def _wait(self) -> float:
         """The real seconds until the next step is due."""

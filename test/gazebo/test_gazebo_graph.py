@@ -3,12 +3,14 @@
 import json
 import os
 import signal
+import time
 
 import numpy as np
 import pytest
 
 pytest.importorskip("gz.sim", reason="Gazebo is not installed; `make test-gazebo` runs these")
 
+from gz import sim
 from nodes.graphs import PBRMS, STAGES, Graph
 
 from pbrms_ros.gazebo.settings import PERIOD
@@ -45,6 +47,20 @@ def test_the_robot_stops_on_stale_input(graph, dead):
     assert max(moving) + PERIOD <= last + 0.5
     # It stands still 0.4 s after the first message that failed to come.
     assert np.abs(np.diff(path[since + 2 :])).max() < 0.005
+
+
+def test_a_signal_that_gazebo_takes_while_loading_ends_the_node(graph, monkeypatch):
+    real = sim.Server
+
+    def interrupted(config):
+        server = real(config)
+        signal.raise_signal(signal.SIGINT)
+        time.sleep(1)  # Loading goes on, while a thread of Gazebo's handles the signal.
+        return server
+
+    monkeypatch.setattr(sim, "Server", interrupted)
+    graph.host("gazebo", "robot", use_sim_time=True, **for_graph({"world": "gazebo"}))
+    assert graph.until(lambda: graph.hosted["gazebo"].finished)
 
 
 def test_a_short_episode_completes(graph):
