@@ -69,10 +69,16 @@ class Outcome:
     success: bool = False
     rescued: int = 0
     people: int = 0
+    lost: bool = False  # It was truncated by the agent's death, and not by the time limit.
 
     @property
     def ended(self) -> bool:
         return self.terminated or self.truncated
+
+    @property
+    def terminal(self) -> bool:
+        """Whether nothing could have followed, so that a learner must not bootstrap."""
+        return self.terminated or self.lost
 
 
 @dataclass(frozen=True, slots=True)

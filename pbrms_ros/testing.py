@@ -110,11 +110,10 @@ class WorldSuite:
 
     def test_the_time_limit_truncates(self) -> None:
         world = make_world(override(self.options, max_steps=3))
-        assert world.max_steps == 3, "the attribute max_steps should be the time limit"
         for seed in self.seeds:
             seen, outcome = list(self._walk(world, seed))[-1]
             assert outcome.ended and seen.step <= 3, "max_steps=3 did not end the episode"
-            assert outcome.terminated or seen.step == 3, "the episode was cut short"
+            assert outcome.terminal or seen.step == 3, "cut short, and not marked as lost"
 
     def test_a_scripted_agent_can_succeed(self) -> None:
         world = make_world(self.options)

@@ -50,10 +50,8 @@ class WorldEnv(gym.Env[Obs, int]):
     def step(self, action: int) -> Step:
         self.seen, self.outcome = self.world.step(self.codes[action])
         outcome, info = self.outcome, {"is_success": self.outcome.success}
-        # A world truncates when the agent dies too, but Gymnasium's learners would bootstrap then.
-        lost = outcome.truncated and self.seen.step < self.world.max_steps
-        terminated, truncated = outcome.terminated or lost, outcome.truncated and not lost
-        return self._observe(), outcome.reward, terminated, truncated, info
+        out_of_time = outcome.truncated and not outcome.lost
+        return self._observe(), outcome.reward, outcome.terminal, out_of_time, info
 
     def draw(self, cells: NDArray[np.int32], centre: Cell) -> NDArray[np.float32]:
         """The cells of an observation as a window around a cell."""

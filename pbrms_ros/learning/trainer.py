@@ -70,7 +70,7 @@ class Trainer:
 
     def take(self, transition: Transition) -> None:
         given, action, then, outcome = transition
-        self.learner.learn(given, action, then, outcome.terminated)
+        self.learner.learn(given, action, then, outcome.terminal)
         if outcome.ended:
             self._note(episodes=self.progress.episodes + 1)
 

@@ -33,7 +33,6 @@ class Gridworld:
 
     def __init__(self, options: WorldOptions) -> None:
         self.env = self._make_env(options)
-        self.max_steps: int = self.env.max_steps
         self._shape = self.env.height, self.env.width
         self._draws = random.Random()
         self._episode, self._step = -1, 0
@@ -89,7 +88,8 @@ class Gridworld:
             obs, reward, terminated, truncated, info = self.env.step(action)
         self._step += 1
         success, rescued = bool(info.get("success")), self.env.people_following
-        outcome = Outcome(float(reward), terminated, truncated, success, rescued, self.people)
+        lost = truncated and self._step < self.env.max_steps
+        outcome = Outcome(float(reward), terminated, truncated, success, rescued, self.people, lost)
         return self._observe(obs, action), outcome
 
     def _observe(self, obs: Mapping[str, Any], action: int | None) -> Observation:

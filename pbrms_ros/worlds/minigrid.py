@@ -38,7 +38,7 @@ class MiniGrid:
             env.reset(seed=0)  # Some levels import what they need only now.
         except (gym.error.DependencyNotInstalled, ModuleNotFoundError) as error:
             raise InputError(f"the MiniGrid level {level!r} cannot be built: {error}") from None
-        self.max_steps = env.max_steps = options.max_steps or env.max_steps
+        env.max_steps = options.max_steps or env.max_steps
         self.env, self._episode = env, -1
 
     def reset(self, seed: int) -> tuple[Observation, Outcome]:
@@ -50,8 +50,9 @@ class MiniGrid:
         obs, reward, terminated, truncated, _ = self.env.step(action)
         # MiniGrid ends an episode in the same way at the goal and in lava, but pays only for one.
         won = bool(terminated and reward > 0)
-        lost = bool(terminated or truncated) and not won
-        return self._observe(obs, action), Outcome(float(reward), won, lost, won)
+        lost = bool(terminated) and not won
+        outcome = Outcome(float(reward), won, bool(lost or truncated) and not won, won, lost=lost)
+        return self._observe(obs, action), outcome
 
     def _observe(self, obs: Mapping[str, Any], action: int | None) -> Observation:
         kinds, colours, states = obs["image"].astype(np.int32).transpose(2, 0, 1)

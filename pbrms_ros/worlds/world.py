@@ -87,7 +87,6 @@ class World(Protocol):
 
     mission: ClassVar[str]  # To run if the user names none: a shipped name, or a file.
     uses: ClassVar[Collection[str]]  # The fields of WorldOptions that it reads, besides COMMON.
-    max_steps: int  # Its time limit. An episode that is truncated sooner was lost.
 
     def __init__(self, options: WorldOptions) -> None: ...
 
