@@ -130,6 +130,11 @@ def load_vocabulary(path: Path) -> Vocabulary:
             raise document.error(["tiles", name], "it moves, but no tile has 'roam: true'")
     if vocabulary.hazard:
         _check_hazard(document, vocabulary, vocabulary.hazard)
+    # The surface counts its steps in one of these two sets.
+    needed = ("forward", "turn_left", "turn_right") if vocabulary.turns else COMPASS
+    motions = {action.motion for action in actions.values()}
+    if missing := [motion for motion in needed if motion not in motions]:
+        raise document.error(["actions"], f"no action has the motion {missing[0]!r}")
     return vocabulary
 
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from spec_files import FIGURE_6, pbrms, write_mission
+from spec_files import FIGURE_6, FILES, pbrms, write_mission
 
 from pbrms_ros.machines.facts import INSTANCE_FACTS, MISSION_FACTS, PLACES
 from pbrms_ros.specs.vocabulary import Tile
@@ -51,6 +51,8 @@ ERRORS = [
     ),
     (FETCH, "has(key)", "has(key) or", "6: edges[0].when: cannot read the guard"),
     (WORDS, "code: 5}", "code: 0}", "4: tiles.wall: code 0 belongs to 'floor'"),
+    (WORDS, ", motion: left", "", "9: actions: no action has the motion 'left'"),
+    (WORDS, "motion: up", "motion: forward", "9: actions: no action has the motion 'turn_left'"),
     (WORDS, "code: 5}", "code: 256}", "4: tiles.wall.code: should be less than or equal to 255"),
     (MISSION, "priority: 2", "priority: 3e0", "6: priorities[1].priority: equal priorities"),
     (MISSION, "fetch.KEY", "fetch.KYE", "5: priorities[0].state: unknown state 'fetch.KYE'"),
@@ -156,7 +158,7 @@ def test_a_lone_machine_is_read_with_its_mission(tmp_path, capsys):
         ("image: a.pgm\nresolution: 1", "origin: this key is required"),
         ("people: [[1, 2], [3]]", "people[1]"),
         ("/**: {ros__parameters: {romos: 3}}", "did you mean 'rooms'"),
-        ("world: w\ntiles: {unknown: {code: 255}}\nactions: {a: {code: 0}}", "can walk nowhere"),
+        (FILES[WORDS].replace(" cost: 1,", ""), "can walk nowhere"),
         ("stages: [{name: a, steps: 9, worlds: [{lock: 0,5}]}]", "a stray ',5'; write numbers"),
         ("stages: [{name: a, steps: 9, machines: []}]", "machines: should have at least 1 item,"),
         ("image: a.pgm\nresolution: 0,05", "a valid number, not '0,05'; write numbers with a"),
