@@ -41,7 +41,7 @@ def plan_or_resume(
     world: WorldOptions, mission: str | None, curriculum: str | None, seed: int | None, resume: bool
 ) -> Job | None:
     """None, for whatever job the checkpoint holds, if resuming is all that was asked."""
-    if resume and seed is mission is curriculum is None and world == WorldOptions():
+    if resume and seed is mission is curriculum is None and not world.model_fields_set:
         return None
     return plan(world, mission, curriculum, seed or 0)
 

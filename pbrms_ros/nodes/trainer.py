@@ -62,7 +62,8 @@ class TrainerNode(ManagedNode[TrainerParameters]):
         given = self.settings
         if not given.out:
             raise InputError(f"{self.get_fully_qualified_name()}: parameter out: name a folder")
-        world = WorldOptions(**{name: getattr(given, name) for name in WorldOptions.model_fields})
+        names = set(WorldOptions.model_fields)
+        world = WorldOptions(**given.model_dump(include=names, exclude_defaults=True))
         job = plan_or_resume(world, given.mission, given.curriculum, given.seed, given.resume)
         changed = given.model_dump(mode="json", exclude_defaults=True).items()
         command = " ".join(["trainer", *(f"{name}:={value}" for name, value in changed)])

@@ -11,10 +11,12 @@ from tiny import last_json, pbrms, spawn, tiny_job, wait_for, write_curriculum
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.evaluation import FIRST_EVALUATION_SEED, Course
+from pbrms_ros.learning.job import plan_or_resume
 from pbrms_ros.learning.run_folder import CHECKPOINT, CURVES, LOGS
 from pbrms_ros.learning.runs import open_run
 from pbrms_ros.learning.tensor_files import read_tensors
 from pbrms_ros.learning.weights import WEIGHTS
+from pbrms_ros.worlds.world import WorldOptions
 
 LONGER = [{"steps": 1200, "evaluate_every": 200}, {"anneal": True, "epsilon": 0.9}]
 
@@ -127,6 +129,11 @@ def test_a_failed_write_keeps_the_last_checkpoint(tmp_path, unbroken):
     assert (out / CHECKPOINT).read_bytes() == before
     finish(out, resume=True)
     assert_same_run(out, unbroken)
+
+
+def test_an_option_at_its_default_still_has_to_match_a_resumed_run():
+    assert plan_or_resume(WorldOptions(), None, None, None, resume=True) is None
+    assert plan_or_resume(WorldOptions(rooms=3), None, None, None, resume=True).world.rooms == 3
 
 
 def test_a_run_is_never_overwritten_unasked(tmp_path):

@@ -21,7 +21,7 @@ def table(results: Sequence[Result]) -> list[dict[str, Any]]:
         rows.append(
             {
                 "variant": trial.variant,
-                "rooms": trial.job.world.rooms,
+                "rooms": trial.rooms,
                 "seeds": len(group),
                 "success": round(fmean(success), 4),
                 "deviation": round(stdev(success), 4) if several else None,
@@ -48,9 +48,9 @@ def panels(results: Sequence[Result]) -> dict[str, list[Panel]]:
 
 
 def _groups(results: Sequence[Result]) -> list[list[Result]]:
-    groups: dict[tuple[str, int], list[Result]] = {}
+    groups: dict[tuple[str, int | None], list[Result]] = {}
     for result in results:
-        groups.setdefault((result.trial.variant, result.trial.job.world.rooms), []).append(result)
+        groups.setdefault((result.trial.variant, result.trial.rooms), []).append(result)
     return list(groups.values())
 
 

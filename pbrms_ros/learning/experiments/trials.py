@@ -27,8 +27,13 @@ class Trial(Strict):
     episodes: int  # Of the final test, on seeds from 0.
 
     @property
+    def rooms(self) -> int | None:
+        return self.job.world.rooms if self.job.world.name == "gridworld" else None
+
+    @property
     def name(self) -> str:
-        return f"{self.variant}/rooms-{self.job.world.rooms}/seed-{self.job.seed}"
+        place = f"rooms-{self.rooms}" if self.rooms else self.job.world.name
+        return f"{self.variant}/{place}/seed-{self.job.seed}"
 
 
 class Result(Strict):
