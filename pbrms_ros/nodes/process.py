@@ -28,6 +28,9 @@ def catch_signals(handler: Any = lambda *_: os._exit(0)) -> None:
     """By default exits at once, which is right while there is nothing to tidy."""
     for number in _SIGNALS:
         signal.signal(number, handler)
+    # A dropped ssh connection must stop a robot too, unless it was started under nohup.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, handler)
     # The executables block them, so that one sent while Python starts waits until now.
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
 

@@ -98,13 +98,14 @@ def test_it_stops_when_paused_stale_or_inactive(base):
     graph.until(lambda: base.speed == 0)
 
 
-def test_its_last_command_on_a_signal_is_a_stop(base):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP], ids=["INT", "HUP"])
+def test_its_last_command_on_a_signal_is_a_stop(base, number):
     heard, topic = [], wire.velocity_topic(stamped=False)
     base.graph.probe.create_subscription(topic.type, topic.name, heard.append, topics.PROMPT)
     process = base.graph.spawn("robot", **base.parameters)
     base.act(RIGHT)
     base.until(lambda: base.speed > 0 and heard and heard[-1].linear.x > 0, tick=0.002)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(number)
     assert base.graph.exited(process) == 0
     base.graph.until(lambda: base.speed == 0)
     base.graph.until(lambda: not any(command.linear.x for command in heard[-3:]))
