@@ -15,9 +15,13 @@ def start() -> None:
     atexit.register(gc.freeze)
     try:
         from pbrms_ros.cli.main import main
-    except KeyboardInterrupt:
-        sys.exit(130)
-    main()
+
+        main()
+    except BaseException as error:
+        # A compiled library reports a Ctrl-C during its import as an error of its own.
+        if any(isinstance(it, KeyboardInterrupt) for it in (error, error.__cause__)):
+            sys.exit(130)
+        raise
 
 
 if __name__ == "__main__":

@@ -55,10 +55,12 @@ def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()
 def total(episodes: Sequence[Episode]) -> dict[str, Any]:
     """The episodes as one: flags hold if they hold for all, and counts add up."""
     rows = [asdict(episode) for episode in episodes]
-    return {
+    sums: dict[str, Any] = {
         key: (all if isinstance(value, bool) else sum)(row[key] for row in rows)
         for key, value in rows[0].items()
-    } | {"seed": episodes[0].seed, "episodes": len(episodes)}
+    }
+    left = round(sums["expected_left"], 5)
+    return sums | {"seed": episodes[0].seed, "expected_left": left, "episodes": len(episodes)}
 
 
 def summarise(episodes: Sequence[Episode]) -> dict[str, Any]:
