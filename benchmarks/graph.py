@@ -151,7 +151,8 @@ def compare(options: argparse.Namespace, state_dir: str) -> None:
     results: dict[str, list[Figures]] = {name: [] for name in cases}
     for _ in range(options.rounds):
         for name, (commands, listened) in cases.items():
-            results[name].append(measure(commands, options.seconds, listened))
+            seconds = options.long if listened and options.long else options.seconds
+            results[name].append(measure(commands, seconds, listened))
     plain, events, *_ = (median(rate for rate, *_ in rounds) for rounds in results.values())
     print(f"{'':30}  steps/s  x default  x events  CPU ms/step  bytes/step  rounds")
     for name, rounds in results.items():
@@ -164,6 +165,7 @@ def compare(options: argparse.Namespace, state_dir: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--long", type=float, help="seconds for the large graph, so its map grows")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=500_000)
     parser.add_argument("--rooms", type=int, default=1000, help="of the large case; 0 skips it")

@@ -2,6 +2,8 @@
 
 python benchmarks/step.py            # 3, 10, 100 and 1,000 rooms
 python benchmarks/step.py 3 10       # only these
+
+Under rescue-gridworld 2, the sizes up to 100 rooms are played with a fire too.
 """
 
 import json
@@ -14,6 +16,7 @@ import numpy as np
 
 from pbrms_ros import Agent
 from pbrms_ros.worlds.gridworld import Gridworld
+from pbrms_ros.worlds.release import has_fire
 from pbrms_ros.worlds.world import WorldOptions
 
 FIRST_SEED = 1000
@@ -56,9 +59,10 @@ def array_bytes(root: object) -> int:
     return total
 
 
-def measure(rooms: int) -> dict[str, float]:
+def measure(rooms: int, fire: bool) -> dict[str, float]:
     people, episodes = SIZES.get(rooms, (rooms, 1))
-    agent, world = Agent.load(), TimedGridworld(WorldOptions(rooms=rooms, people=people))
+    options = WorldOptions(rooms=rooms, people=people, fire=fire)
+    agent, world = Agent.load(), TimedGridworld(options)
     seconds, led_out = [], 0
     for seed in range(FIRST_SEED, FIRST_SEED + episodes):
         agent.reset()
@@ -75,7 +79,6 @@ def measure(rooms: int) -> dict[str, float]:
     memory = array_bytes(agent.controller) + array_bytes(agent.surface)
     known = np.count_nonzero(agent.controller.belief.grid.tiles != 255)
     figures = {
-        "rooms": rooms,
         "people_out": led_out / (people * episodes),
         "steps": len(seconds) / episodes,
         "agent_us": mean * 1e6,
@@ -90,13 +93,13 @@ def measure(rooms: int) -> dict[str, float]:
 
 
 def start_up() -> dict[str, float]:
-    """Seconds from starting Python to the first action, beside those to import torch alone."""
+    """Seconds from starting Python to the first action, beside those to import NumPy alone."""
     first_action = (
         "import numpy as np; from pbrms_ros import Agent; window = np.zeros((1, 7, 7), int); "
         "Agent.load().act({'grid': window, 'chain_grid': window - 1}, (0, 0), 0)"
     )
     figures = {}
-    for name, code in (("import_torch_s", "import torch"), ("first_action_s", first_action)):
+    for name, code in (("import_numpy_s", "import numpy"), ("first_action_s", first_action)):
         start = time.perf_counter()
         subprocess.run([sys.executable, "-c", code], check=True)
         figures[name] = round(time.perf_counter() - start, 2)
@@ -105,5 +108,6 @@ def start_up() -> dict[str, float]:
 
 if __name__ == "__main__":
     for size in map(int, sys.argv[1:]) if sys.argv[1:] else SIZES:
-        print(json.dumps(measure(size)), flush=True)
+        for fire in (False, True) if has_fire() and size <= 100 else (False,):
+            print(json.dumps({"rooms": size, "fire": fire} | measure(size, fire)), flush=True)
     print(json.dumps(start_up()))
