@@ -74,7 +74,7 @@ class Gridworld:
         env.door_temp_checked = {}
         self._draws.seed(seed)
         try:
-            with self._own_draws():
+            with self._own_draws(), _exit_as_retry():
                 obs, _ = env.reset(seed=seed)
         except RuntimeError:
             raise InputError(
@@ -107,3 +107,19 @@ class Gridworld:
             yield
         finally:
             module.random = shared
+
+
+@contextmanager
+def _exit_as_retry() -> Iterator[None]:
+    """Where release 2 cannot lay a corridor, it prints a line and ends the process. An exception
+    in place of that makes it draw another level, as it does after its other failures."""
+
+    def give_up(_status: int) -> None:
+        raise ValueError("a corridor does not fit")
+
+    names = vars(rescue_gridworld.env)
+    names.update(exit=give_up, print=lambda *_: None)
+    try:
+        yield
+    finally:
+        del names["exit"], names["print"]

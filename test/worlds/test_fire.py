@@ -26,6 +26,14 @@ def test_a_fire_that_cannot_be_lit_is_refused():
 
 
 @release_2
+def test_a_level_on_which_the_simulator_would_end_the_process_is_drawn_again(capsys):
+    world = make_world(WorldOptions(rooms=10, fire=True))
+    first, again = world.reset(886)[0], world.reset(886)[0]
+    assert first.position == again.position and np.array_equal(first.cells, again.cells)
+    assert not capsys.readouterr().out
+
+
+@release_2
 def test_the_dqns_lead_everyone_out_when_nothing_burns():
     assert play(Agent.load(), make_world(WorldOptions(rooms=2)), 0).success
 
