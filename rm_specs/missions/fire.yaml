@@ -8,8 +8,9 @@ open: {plan: plans/fire-order.yaml}
 surface: {crop: 3}
 
 # A building has two exits. If all the safe ground is searched and only one was seen, the other
-# lies beyond the fire, and the agent goes on without a way back.
-keep_way_out: count(exit) > 1 or spent(COMB) + spent(SWEEP) + spent(EXIT) == 0
+# lies beyond the fire, and the agent goes on without a way back. That pays in a few rooms only:
+# in more, the fire wins the race to the other exit too often.
+keep_way_out: count(exit) > 1 or area > 1500 or spent(COMB) + spent(SWEEP) + spent(EXIT) == 0
 
 priorities:
   - {state: explore.RECOVER, priority: 100}

@@ -123,6 +123,17 @@ def test_a_target_is_dropped_once_the_fire_would_close_the_way_back(fire):
     assert chosen(replace(fire, keep_way_out=Guard("count(exit) > 1")), 80) == "chain.KEY"
 
 
+@pytest.mark.parametrize(("hall", "kept"), [(20, False), (45, True)])
+def test_the_way_back_is_given_up_only_in_a_small_building(hall, kept):
+    rows = ["E@" + "." * (hall - 1) + "#", *["#" + "." * hall + "#"] * (hall - 1)]
+    picture = " ".join(["#" * (hall + 2), *rows, "#" * (hall + 2)])
+    controller = Controller(load_mission("fire"))
+    controller.step(look(picture))
+    controller.spent["EXIT"] = 1
+    controller.step(look(picture, step=1))
+    assert controller.targets.way_out.kept == kept
+
+
 def test_with_no_way_out_left_the_search_goes_on(fire):
     controller = Controller(fire)
     assert controller.step(look("######### E.^..@.k# #########")).state == "chain.KEY"
