@@ -117,7 +117,7 @@ def calls(folder: Path) -> Iterator[tuple[str, str, Callable[[], Any]]]:
         yield "Controller.save", size, agent.controller.save
         yield "Controller.restore", size, partial(agent.controller.restore, agent.controller.save())
         yield "make_report", size, partial(make_report, agent.controller)
-        env = Controlled(History(WorldEnv(world, agent.mission)))
+        env = History(Controlled(WorldEnv(world, agent.mission)))
         env.reset(seed=SEED)
         yield "a step of all Gymnasium layers", size, partial(env.step, 0)
     yield "Agent.load", "", Agent.load

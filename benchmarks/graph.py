@@ -28,7 +28,6 @@ from std_msgs.msg import Header
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.process import ros
 
-LOOP = (topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION)
 SIZED_STEPS = 200
 
 Figures = tuple[float, float, int]
@@ -86,7 +85,7 @@ def measure(
     """Returns steps a second, processor ms a step, and a step's bytes if it is the graph."""
     node, executor = rclpy.create_node("benchmark"), EventsExecutor()
     counts: list[tuple[float, int, float]] = []
-    sizes: dict[str, list[bytes]] = {topic.name: [] for topic in LOOP}
+    sizes: dict[str, list[bytes]] = {topic.name: [] for topic in topics.LOOP}
     pictured: dict[str, bytes] = {}
 
     def count(report: Any) -> None:
@@ -116,7 +115,7 @@ def measure(
         assert len(pictured) == len(watched), "a picture was never published"
         if not node.count_publishers(topics.ACTION.name):
             return rate, cost, 0
-        for kind, name, _ in LOOP:
+        for kind, name, _ in topics.LOOP:
             node.create_subscription(kind, name, sizes[name].append, topics.PROMPT, raw=True)
         wait(lambda: all(len(each) > SIZED_STEPS for each in sizes.values()))
         return rate, cost, round(sum(sum(map(len, each)) / len(each) for each in sizes.values()))

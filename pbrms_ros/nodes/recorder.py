@@ -14,14 +14,11 @@ from rosbags.typesys import Stores, get_typestore
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.base import ManagedNode
-from pbrms_ros.nodes.health import ERROR, OK
+from pbrms_ros.nodes.health import ERROR, OK, WARN
+from pbrms_ros.nodes.joining import Joining
 from pbrms_ros.nodes.parameters import RecorderParameters
 
-# The world waits for a listener to the last of them, by when the others are known too.
-RECORDED = (
-    *(topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION, topics.ORDERS),
-    *(topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES, topics.OUTCOME),
-)
+EXTRAS = (topics.ORDERS, topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES)
 # What `pbrms replay` needs to know to be the same agent.
 NOTED = ("mission", "policy", "policies", "choices")
 
@@ -50,12 +47,9 @@ class RecorderNode(ManagedNode[RecorderParameters]):
         self._connections: dict[str, Connection] = {}
 
     def activate(self) -> None:
-        for topic in RECORDED:
-            qos = QoSProfile(depth=topics.LOSSLESS.depth, durability=topic.offered.durability)
-            write = partial(self._write, self._connection(topic))
-            self._listening.append(
-                self.create_subscription(topic.type, topic.name, write, qos, raw=True)
-            )
+        self._joining = Joining(topics.LOOP, partial(self._record, topics.OUTCOME))
+        for topic in (*EXTRAS, *topics.LOOP):
+            self._record(topic)
 
     def deactivate(self) -> None:
         while self._listening:
@@ -68,7 +62,18 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             raise InputError(f"{self._path}: cannot write: {error.strerror}") from None
 
     def condition(self) -> tuple[bytes, str]:
-        return (ERROR, self._trouble) if self._trouble else (OK, f"recording to {self._path}")
+        if self._trouble:
+            return ERROR, self._trouble
+        if unheard := self._joining.unheard:
+            return WARN, f"waiting for {', '.join(unheard)}"
+        return OK, f"recording to {self._path}"
+
+    def _record(self, topic: topics.Topic) -> None:
+        qos = QoSProfile(depth=topics.LOSSLESS.depth, durability=topic.offered.durability)
+        write = partial(self._write, topic, self._connection(topic))
+        self._listening.append(
+            self.create_subscription(topic.type, topic.name, write, qos, raw=True)
+        )
 
     def _connection(self, topic: topics.Topic) -> Connection:
         if topic.name not in self._connections:
@@ -81,7 +86,7 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             )
         return self._connections[topic.name]
 
-    def _write(self, connection: Connection, data: bytes) -> None:
+    def _write(self, topic: topics.Topic, connection: Connection, data: bytes) -> None:
         if self.active and not self._trouble:
             began = time.monotonic()
             try:
@@ -89,6 +94,7 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             except OSError as error:
                 self._trouble = f"{self._path}: stopped recording: {error.strerror}"
             self.health.stepped(began)
+            self._joining.heard(topic)
 
 
 def _noted(qos: QoSProfile) -> interfaces.Qos:

@@ -27,12 +27,13 @@ OBSERVATION = Topic(PointCloud2, "observation")
 CONTEXT = Topic(PointCloud2, "context")
 POLICY_INPUT = Topic(PointCloud2, "policy_input")
 ACTION = Topic(JointState, "action")
+LOOP = (OBSERVATION, CONTEXT, POLICY_INPUT, ACTION)
 OUTCOME = Topic(JointState, "outcome")
 ORDERS = Topic(JointState, "orders")
 HEARTBEAT = Topic(JointState, "heartbeat", PROMPT)
 RESYNC = Topic(JointState, "resync", PROMPT)
 WHOLE_MAP = Topic(PointCloud2, "whole_map", RELIABLE)
-SERIALISED = (OBSERVATION, CONTEXT, POLICY_INPUT, ACTION, WHOLE_MAP)  # Nodes take these as bytes.
+SERIALISED = (*LOOP, WHOLE_MAP)  # Nodes take these as bytes.
 FRAME = Topic(JointState, "frame", LATCHED)
 
 MAP = Topic(OccupancyGrid, "belief_map", LATCHED)

@@ -19,6 +19,7 @@ from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.base import ManagedNode, Refused
 from pbrms_ros.nodes.conversions import Action, Codec, from_values
 from pbrms_ros.nodes.health import ERROR, OK, status
+from pbrms_ros.nodes.joining import Joining
 from pbrms_ros.nodes.parameters import NodeParameters
 from pbrms_ros.worlds.world import WorldOptions
 
@@ -51,7 +52,10 @@ class TrainerNode(ManagedNode[TrainerParameters]):
         self._evaluations = self.create_publisher(*EVALUATIONS)
         self.listen(topics.POLICY_INPUT, self._on_input, topics.LOSSLESS)
         self.listen(topics.ACTION, self._on_action, topics.LOSSLESS)
-        self.listen(topics.OUTCOME, self._on_outcome, topics.LOSSLESS)
+        self._joining = Joining(
+            (topics.POLICY_INPUT, topics.ACTION),
+            lambda: self.listen(topics.OUTCOME, self._on_outcome, topics.LOSSLESS),
+        )
         self.serve("start", self._start)
         self.serve("stop", self._stop)
         self.serve("save", self._save)
@@ -170,10 +174,12 @@ class TrainerNode(ManagedNode[TrainerParameters]):
 
     def _on_input(self, cloud: PointCloud2) -> None:
         given = self._codec.from_policy_input(cloud)
+        self._joining.heard(topics.POLICY_INPUT)
         self._learn(given.episode, given.step, given)
 
     def _on_action(self, message: JointState) -> None:
         turn, action = from_values(message, Action)
+        self._joining.heard(topics.ACTION)
         self._learn(*turn, action.action)
 
     def _on_outcome(self, message: JointState) -> None:

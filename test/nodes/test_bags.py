@@ -58,6 +58,15 @@ def test_a_bag_replays_and_shows_where_another_agent_differs(graph):
         replay(bag)
 
 
+def test_the_world_is_held_until_the_recorder_has_heard_every_stage(graph):
+    graph.host("world", "controller", "surface", wait_for="recorder", max_steps=5)
+    graph.host("recorder", bag=str(graph.folder / "bag"))
+    graph.says("recorder", "waiting for action")
+    assert not graph.hosted["recorder"].count_subscribers(topics.OUTCOME.name)
+    graph.host("policy")
+    graph.says("world", "finished")
+
+
 def test_a_replay_obeys_what_the_operator_did(graph):
     def steer():
         graph.reach(20)
