@@ -1,6 +1,6 @@
 """Times each feature on a small and a large input, from the command line and from Python.
 
-    python benchmarks/features.py            # all of them, in about six minutes
+    python benchmarks/features.py            # all of them, in a few minutes
     python benchmarks/features.py run draw   # those whose names hold one of these words
 
 A command's time is its whole process's, beside that of a Python that only imports NumPy. A call's
@@ -142,7 +142,8 @@ def main(words: list[str], folder: Path) -> None:
     os.environ |= {"ROS_HOME": str(folder)}
     os.environ.setdefault("ROS_DOMAIN_ID", "60")
     os.chdir(folder)
-    spend([*PBRMS, "bringup", "--max-steps", "1"])  # So that the kernels are compiled.
+    for arguments in ("bringup --max-steps 1", "keepaway --keepers hold --episodes 1"):
+        spend([*PBRMS, *arguments.split()])  # So that the kernels are compiled.
     unit = median(spend([sys.executable, "-c", "import numpy"])[0] for _ in range(7))
     print(f"| Command | Input | Seconds | ÷ {unit:.2f} s | Peak MB |\n|---|---|---|---|---|")
     for feature, size, arguments in sorted(commands(folder), key=lambda case: case[0]):
