@@ -51,7 +51,7 @@ def test_the_shipped_weights_are_small_and_say_where_they_came_from(rescue):
 def test_acting_imports_no_trainer():
     script = (
         "import sys, pbrms_ros; pbrms_ros.Agent.load();"
-        "assert not {'torch', 'stable_baselines3', 'matplotlib'} & set(sys.modules)"
+        "assert not {'torch', 'stable_baselines3', 'matplotlib', 'tensorboard'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -5,6 +5,7 @@ import pytest
 from geometry_msgs.msg import PoseStamped
 from graphs import NODES, STAGES, values
 from scenes import sight
+from std_msgs.msg import Header
 
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import Frame
@@ -80,10 +81,10 @@ def test_a_late_listener_gets_cells_markers_and_pose_that_agree(graph, frame):
 def test_unseen_people_may_be_on_floor_that_is_out_of_view(rescue):
     controller = Controller(rescue)
     controller.step(sight("#####  #@..?  #####"))
-    assert len(markers.unseen(controller, 0).markers) == 1
+    assert len(markers.unseen(controller, Header()).markers) == 1
     for step in range(1, 10):
         controller.step(sight("##???  #@???  ##???", step))
-    dots = [dot for it in markers.unseen(controller, 0).markers for dot in it.points]
+    dots = [dot for it in markers.unseen(controller, Header()).markers for dot in it.points]
     assert {(dot.x, dot.y) for dot in dots} == {(2, -1), (3, -1)}
 
 
