@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from inputs import course, ladder, office
+from inputs import course, graph, ladder, office
 
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.release import has_fire
@@ -72,15 +72,8 @@ def commands(folder: Path) -> Iterator[Case]:
 
 def record(bag: str) -> None:
     """Plays one episode through five processes."""
-    given = [
-        f"rooms:={bag.partition('-')[0]}",
-        f"seed:={SEED}",
-        f"bag:={bag}",
-        "wait_for:=recorder",
-    ]
-    flags = ["--ros-args", "--log-level", "fatal", *(word for it in given for word in ("-p", it))]
-    names = ("world", "controller", "surface", "policy", "recorder")
-    world, *others = (subprocess.Popen([*PBRMS, "node", name, *flags]) for name in names)
+    nodes = graph("recorder", rooms=bag.partition("-")[0], seed=SEED, bag=bag, wait_for="recorder")
+    world, *others = (subprocess.Popen([sys.executable, *node]) for node in nodes)
     world.wait()
     for process in others:
         process.terminate()

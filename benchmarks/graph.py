@@ -20,6 +20,7 @@ from typing import Any
 
 import psutil
 import rclpy
+from inputs import graph
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
 from rclpy.task import Future
@@ -129,12 +130,7 @@ def measure(
 
 
 def compare(options: argparse.Namespace, state_dir: str) -> None:
-    def graph(rooms: int) -> list[list[str]]:
-        given = [f"rooms:={rooms}", "episodes:=0", f"seed:={options.seed}"]
-        given += [f"policy:={options.policy}", f"state_dir:={state_dir}"]
-        flags = ["--ros-args", "--log-level", "fatal", *(w for it in given for w in ("-p", it))]
-        names = ("world", "controller", "surface", "policy")
-        return [["-m", "pbrms_ros", "node", name, *flags] for name in names]
+    given = {"episodes": 0, "seed": options.seed, "policy": options.policy, "state_dir": state_dir}
 
     def ring(*flags: str) -> list[list[str]]:
         return [[__file__, "--ring", str(index), *flags] for index in range(4)]
@@ -146,7 +142,8 @@ def compare(options: argparse.Namespace, state_dir: str) -> None:
     sizes = {3: (), options.rooms: (*topics.PICTURES, topics.STATUS)} if options.rooms else {3: ()}
     for rooms, watched in sizes.items():
         cases[f"ring + simulator, {rooms:,} rooms"] = ring("--simulate", str(rooms)), ()
-        cases[f"graph, {rooms:,} rooms{', pictures' * bool(watched)}"] = graph(rooms), watched
+        nodes = graph(rooms=rooms, **given)
+        cases[f"graph, {rooms:,} rooms{', pictures' * bool(watched)}"] = nodes, watched
     results: dict[str, list[Figures]] = {name: [] for name in cases}
     for _ in range(options.rounds):
         for name, (commands, listened) in cases.items():

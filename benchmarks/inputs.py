@@ -1,4 +1,4 @@
-"""Writes the large inputs that the benchmarks use."""
+"""The inputs that the benchmarks use: large files, and a graph's command lines."""
 
 import json
 from pathlib import Path
@@ -45,3 +45,11 @@ def course(folder: Path, steps: int) -> str:
     """A curriculum of one stage."""
     stage = {"name": "All", "steps": steps, "evaluate_every": steps, "episodes": 1}
     return write(folder / "course.yaml", {"stages": [stage]})
+
+
+def graph(*extra_nodes: str, **parameters: object) -> list[list[str]]:
+    """Python's arguments for each node's process, the world's first."""
+    given = [word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")]
+    flags = ["--ros-args", "--log-level", "fatal", *given]
+    names = ("world", "controller", "surface", "policy", *extra_nodes)
+    return [["-m", "pbrms_ros", "node", name, *flags] for name in names]

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from pbrms_ros.cli.options import Json, progress
-from pbrms_ros.cli.plans import Method, Overwrite, check_output
+from pbrms_ros.cli.options import Json, Overwrite, check_output, progress
+from pbrms_ros.cli.plans import Method
 from pbrms_ros.errors import InputError
 
 BASELINES = ("random", "hold", "handcoded")

@@ -18,6 +18,7 @@ from pbrms_ros.worlds.world import WorldOptions, is_registered, world_class
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The first episode's seed.")]
 Episodes = Annotated[int, typer.Option(min=1, help="Episodes to play, on consecutive seeds.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one line of JSON.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
 
 class AgentOptions(BaseModel):
@@ -87,6 +88,20 @@ def print_result(result: Mapping[str, Any], as_json: bool) -> None:
     else:
         width = max(map(len, result))
         print("\n".join(f"{key.replace('_', ' '):{width}}  {result[key]}" for key in result))
+
+
+def check_output(path: Path, overwrite: bool = True) -> None:
+    """Fails now, and not after minutes of learning."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder; name a file")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path}: exists already; name another or pass --overwrite")
+        folder = next(each for each in path.absolute().parents if each.exists())
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}") from None
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise InputError(f"{path}: cannot write in {folder}")
 
 
 def progress(items: range, description: str) -> Iterable[int]:

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result, progress
-from pbrms_ros.cli.plans import check_output
+from pbrms_ros.cli.options import (
+    AgentOptions,
+    Episodes,
+    Json,
+    Seed,
+    check_output,
+    print_result,
+    progress,
+)
 from pbrms_ros.errors import InputError
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import World, WorldOptions, make_world

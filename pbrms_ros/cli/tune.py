@@ -5,8 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from pbrms_ros.cli.options import AgentOptions, Json, Seed, print_result, progress
-from pbrms_ros.cli.plans import Method, Overwrite, check_output
+from pbrms_ros.cli.options import (
+    AgentOptions,
+    Json,
+    Overwrite,
+    Seed,
+    check_output,
+    print_result,
+    progress,
+)
+from pbrms_ros.cli.plans import Method
 from pbrms_ros.cli.play import set_up
 from pbrms_ros.worlds.world import WorldOptions
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
-from sensor_msgs.msg import JointState, PointCloud2
+from sensor_msgs.msg import JointState
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.job import Report, plan_or_resume
@@ -172,12 +172,12 @@ class TrainerNode(ManagedNode[TrainerParameters]):
         except InputError as error:
             self._fault, self._running = str(error), False
 
-    def _on_input(self, cloud: PointCloud2) -> None:
+    def _on_input(self, cloud: bytes) -> None:
         given = self._codec.from_policy_input(cloud)
         self._joining.heard(topics.POLICY_INPUT)
         self._learn(given.episode, given.step, given)
 
-    def _on_action(self, message: JointState) -> None:
+    def _on_action(self, message: bytes) -> None:
         turn, action = from_values(message, Action)
         self._joining.heard(topics.ACTION)
         self._learn(*turn, action.action)

@@ -26,8 +26,6 @@ from pbrms_ros.nodes.conversions import (
 from pbrms_ros.nodes.health import ERROR
 from pbrms_ros.nodes.turns import Turn
 
-LOOP = (topics.OBSERVATION, topics.CONTEXT, topics.POLICY_INPUT, topics.ACTION)
-
 
 def test_an_episode_survives_kill_9_of_each_stage(graph):
     victims, draws = STAGES * (30 if FULL else 1), random.Random(0)
@@ -114,16 +112,16 @@ def test_a_silent_world_gets_no_commands_and_raises_an_error(graph):
 
 
 def test_bad_messages_are_dropped_and_counted(graph, rescue):
-    graph.listen(*LOOP, topics.OUTCOME)
+    graph.listen(*topics.LOOP, topics.OUTCOME)
     nodes = [graph.spawn(name) for name in STAGES]
     nodes.append(graph.spawn("world", wait_for="probe", step_rate=30, keep_alive=True))
     graph.reach(20)
     assert graph.call("world/pause").success
     for name in NODES:  # The probe discovers each node in its own time.
         graph.says(name, "paused")
-    graph.until(lambda: all(len(graph.heard[topic.name]) > 20 for topic in LOOP))
+    graph.until(lambda: all(len(graph.heard[topic.name]) > 20 for topic in topics.LOOP))
     codec = Codec(rescue)
-    last = {topic.name: graph.heard[topic.name][-1] for topic in LOOP}
+    last = {topic.name: graph.heard[topic.name][-1] for topic in topics.LOOP}
     seen, context = from_observation(last["observation"])[0], codec.from_context(last["context"])
     given, now = codec.from_policy_input(last["policy_input"]), seen.step
     alien = seen.cells.copy()
@@ -141,7 +139,7 @@ def test_bad_messages_are_dropped_and_counted(graph, rescue):
         "action": [to_values(Turn(seen.episode, now + 5), Action(0), 0)],
     }
     record = {name: list(graph.heard[name]) for name in last}
-    for topic, node in zip(LOOP, (*STAGES, "world"), strict=True):
+    for topic, node in zip(topics.LOOP, (*STAGES, "world"), strict=True):
         publisher = graph.probe.create_publisher(topic.type, topic.name, 10)
         messages = [last[topic.name], record[topic.name][0], topic.type(), *bad[topic.name]]
 
