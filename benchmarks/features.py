@@ -1,6 +1,6 @@
 """Times each feature on a small and a large input, from the command line and from Python.
 
-    python benchmarks/features.py            # all of them, in a few minutes
+    python benchmarks/features.py            # all of them, in about six minutes
     python benchmarks/features.py run draw   # those whose names hold one of these words
 
 A command's time is its whole process's, beside that of a Python that only imports NumPy. A call's
@@ -52,12 +52,21 @@ def commands(folder: Path) -> Iterator[Case]:
         yield "replay", size, f"replay {rooms}-rooms"
         if has_fire():
             yield "run --fire", size, f"run {level} --fire"
-    yield "run --map", "the clinic", f"run --map {clinic} {seed}"
-    yield "run --map", "100 offices", f"run --map {building} --people 50 {seed}"
-    yield "run casualties", "the clinic", f"run --world casualty {seed}"
-    yield "run casualties", "100 offices", f"run --world casualty --map {building} {seed}"
-    yield "run --level", "DoorKey-5x5", f"run --level MiniGrid-DoorKey-5x5-v0 {seed}"
-    yield "run --level", "MultiRoom-N6", f"run --level MiniGrid-MultiRoom-N6-v0 {seed}"
+    for way in ("run", "bringup"):
+        for world, size, options in (
+            ("--map", "the clinic", f"--map {clinic}"),
+            ("--map", "100 offices", f"--map {building} --people 50"),
+            ("casualties", "the clinic", "--world casualty"),
+            ("casualties", "100 offices", f"--world casualty --map {building}"),
+            ("--level", "DoorKey-5x5", "--level MiniGrid-DoorKey-5x5-v0"),
+            ("--level", "MultiRoom-N6", "--level MiniGrid-MultiRoom-N6-v0"),
+        ):
+            yield f"{way} {world}", size, f"{way} {options} {seed}"
+    for seeds in (1, 4):
+        options = f"--seeds {seeds} --episodes 2 --curriculum {course(folder, 10_000)}"
+        yield "sweep", f"{seeds} of 10,000 steps", f"sweep --out sweep-{seeds} {options}"
+        options = f"--seeds {seeds} --episodes 2 --scale 0.02"
+        yield "experiment", f"{3 * seeds} short runs", f"experiment rooms --out x-{seeds} {options}"
     for episodes in (5, 100):
         yield "eval", f"{episodes} episodes", f"eval --episodes {episodes} {seed}"
     for rooms in (2, 30):
