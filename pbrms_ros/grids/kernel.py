@@ -8,7 +8,10 @@ from typing import Annotated, Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
+
+from pbrms_ros.grids.fingerprint import fingerprint
 
 Bytes = Annotated[NDArray[np.uint8], numba.uint8[::1]]
 Ints = Annotated[NDArray[np.int32], numba.int32[::1]]
@@ -34,14 +37,25 @@ def kernel(function: Function) -> Function:
 
 def compiled(function: Function, signatures: list[Any] | None = None) -> Function:
     """Without signatures, it compiles at the first call, for that call's types."""
+    made: Any = numba.njit(function)
     try:
-        made = numba.njit(signatures, cache=True)(function)
+        made._cache = _Cache(function)
     except RuntimeError:  # Neither the installation nor the user's cache folder can be written.
         _explain_wait("as at every start; name a writable folder in NUMBA_CACHE_DIR to keep them")
-        return cast(Function, numba.njit(signatures)(function))
-    if made.stats.cache_misses and sys.stderr.isatty():
+    if signatures:
+        for signature in signatures:
+            made.compile(signature)
+        made.disable_compile()
+    if made.stats.cache_path and made.stats.cache_misses and sys.stderr.isatty():
         _explain_wait("which only the first start does")
     return cast(Function, made)
+
+
+class _Cache(FunctionCache):
+    """Numba's own cache watches only a function's file, but builds in what it uses of others."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, str]:
+        return super()._index_key(signature, codegen), fingerprint(self._py_func)
 
 
 @cache

@@ -1,12 +1,11 @@
 import math
-import os
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from pbrms_ros.keepaway import drop_stale_code, experiment, physics, rules, words
+from pbrms_ros.keepaway import experiment, physics, rules, words
 from pbrms_ros.keepaway.physics import BALL, DASH, FACING, KICK, POSITION, TURN, VELOCITY
 from pbrms_ros.keepaway.simulator import Simulator
 from pbrms_ros.keepaway.words import load_keepers, new_tables
@@ -149,12 +148,3 @@ def test_the_environment_tells_a_time_limit_from_an_ending():
     while not (ended or cut):
         _, _, ended, cut, info = env.step(0)
     assert (ended, cut, info["seconds"]) == (False, True, 1.0)
-
-
-def test_an_edit_to_any_file_drops_the_code_that_was_compiled_before(tmp_path):
-    (tmp_path / "__pycache__").mkdir()
-    for time, name in enumerate(["__pycache__/old.nbi", "physics.py", "__pycache__/new.nbi"]):
-        (tmp_path / name).touch()
-        os.utime(tmp_path / name, (time, time))
-    drop_stale_code(tmp_path)
-    assert [path.name for path in tmp_path.rglob("*.nbi")] == ["new.nbi"]
