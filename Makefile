@@ -12,7 +12,7 @@ run: $(VENV)/for-running
 
 test: lint $(FIRE)
 	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadfile
-	PYTHONPATH="$(abspath $(FIRE))$${PYTHONPATH:+:$$PYTHONPATH}" $(BIN)/python -m pytest test/worlds test/manual test/nodes -m release
+	PYTHONPATH="$(abspath $(FIRE))$${PYTHONPATH:+:$$PYTHONPATH}" $(BIN)/python -m pytest test/worlds test/manual test/nodes test/reports -m release
 
 lint: $(VENV)/for-testing
 	$(BIN)/ruff check .

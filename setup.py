@@ -31,7 +31,7 @@ setup(
     ],
     install_requires=[
         "gymnasium>=1.0",
-        "matplotlib>=3.6",
+        "matplotlib>=3.7",
         "networkx>=2.8",
         "numba>=0.59",
         "numpy>=1.26",

@@ -38,6 +38,18 @@ class Episode:
         )
 
 
+class Trail:
+    """A watcher that keeps the agent's path in the latest episode, in metres."""
+
+    def __init__(self) -> None:
+        self.points: list[tuple[float, float]] = []
+
+    def __call__(self, seen: Observation, outcome: Outcome) -> None:
+        if seen.step == 0:
+            self.points = []
+        self.points.append(seen.frame.point(*seen.position))
+
+
 def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()) -> Episode:
     """Each watcher is called once the agent has taken in a step, the last one too."""
     agent.reset()

@@ -3,17 +3,18 @@
 It is drawn from the agent's belief alone, so a real robot can give it too.
 """
 
+import json
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from pbrms_ros.control.controller import Controller
-from pbrms_ros.machines.machine import Machine
-from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import NO_ID, Cell, Frame
+from pbrms_ros.text import one_line
 
-LISTED = 20  # Lines of each kind in the text.
+FORMAT = 1  # Of the JSON.
+LISTED = 20  # Lines in the text for people who were helped, and for locks.
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,17 @@ class Person:
     name: str
     place: Place  # Where they were first seen,
     found_step: int  # and when.
-    helped_step: int | None  # When their machine reached its goal.
+    helped_step: int | None  # When their machine ended with its deed done.
     state: str
+    given_up_step: int | None = None  # When it ended in any other way.
 
     def __str__(self) -> str:
-        done = self.helped_step is not None
-        fate = f"helped at step {self.helped_step}" if done else f"NOT helped, left in {self.state}"
+        if self.helped_step is not None:
+            fate = f"helped at step {self.helped_step}"
+        elif self.given_up_step is not None:
+            fate = f"NOT helped, given up at step {self.given_up_step} in {self.state}"
+        else:
+            fate = f"NOT helped, left in {self.state}"
         return f"{self.name}: found at step {self.found_step} at {self.place}, {fate}"
 
 
@@ -62,57 +68,84 @@ class Report:
     expected_left: float
     risk: float  # The chance that anyone is left.
     aborted: bool
+    unfinished: str | None = None  # Why this is only the report so far, as in "interrupted".
+
+    @property
+    def helped(self) -> int:
+        return sum(person.helped_step is not None for person in self.people)
 
     @property
     def headline(self) -> str:
-        helped = sum(person.helped_step is not None for person in self.people)
-        return (
-            f"{'aborted, ' * self.aborted}{self.steps} steps: {len(self.people)} found, "
-            f"{helped} helped, {len(self.locked)} still locked; "
+        remarks = [self.unfinished] if self.unfinished else []
+        remarks += ["aborted"] if self.aborted else []
+        counts = (
+            f"{self.steps} steps: {len(self.people)} found, "
+            f"{self.helped} helped, {len(self.locked)} still locked; "
             f"the risk that someone is left is {self.risk:.1%}"
         )
+        return ", ".join([*remarks, counts])
 
     def __str__(self) -> str:
         lines = [f"Mission report: {self.headline}"]
-        people = sorted(self.people, key=lambda person: person.helped_step is not None)
-        for items in (people, self.locked):
+        # Rescuers need every place at which someone waits, however many there are.
+        lines += [f"  {person}" for person in self.people if person.helped_step is None]
+        helped = [person for person in self.people if person.helped_step is not None]
+        for items in (helped, self.locked):
             lines += [f"  {item}" for item in items[:LISTED]]
             lines += [f"  and {len(items) - LISTED} more"] * (len(items) > LISTED)
-        return "\n".join(lines)
+        return "\n".join(map(one_line, lines))
+
+    def to_json(self) -> str:
+        counts = {"format": FORMAT, "found": len(self.people), "helped": self.helped}
+        return json.dumps(counts | asdict(self))
 
 
-def make_report(controller: Controller) -> Report:
-    mission, belief, frame = controller.mission, controller.belief, controller.frame
-    grid, words = belief.grid, mission.vocabulary
-    helping = {name for name, each in mission.machines.items() if _helps_people(each, mission)}
-    people = [
-        Person(
-            it.name,
-            Place.of(it.found_at, frame),
-            it.born,
-            None if it.state in mission.machines[it.machine].states else it.entered,
-            it.state,
-        )
-        for it in belief.instances.all.values()
-        if it.machine in helping
-    ]
-    locks = words.table({name: tile.uses is not None for name, tile in words.tiles.items()})
-    locked = [
-        Lock(
-            words.names[grid.tiles.item(index)],
-            None if grid.ids.item(index) == NO_ID else grid.ids.item(index),
-            Place.of(grid.cell(index), frame),
-        )
-        for index in np.flatnonzero(locks[grid.tiles]).tolist()
-    ]
+def make_report(controller: Controller, unfinished: str | None = None) -> Report:
+    belief = controller.belief
+    people = _people(controller)
     # The unseen are Poisson, and each track is one person who may or may not be there.
     nobody = math.exp(-belief.unseen.expected)
     nobody *= math.prod(1 - track.exists for track in belief.tracks.tracks.values())
-    risk = 1.0 if any(person.helped_step is None for person in people) else 1 - nobody
-    return Report(belief.step, people, locked, belief.expected, risk, controller.aborted)
+    someone_waits = any(person.helped_step is None for person in people)
+    nothing_seen = not belief.windows
+    return Report(
+        steps=belief.step,
+        people=people,
+        locked=_locked(controller),
+        expected_left=belief.expected,
+        risk=1.0 if someone_waits or nothing_seen else 1 - nobody,
+        aborted=controller.aborted,
+        unfinished=unfinished,
+    )
 
 
-def _helps_people(machine: Machine, mission: Mission) -> bool:
-    """Machines that fetch and unlock are errands. Any other has one instance for each person."""
-    tiles = [mission.vocabulary.tiles.get(state.target) for state in machine.states.values()]
-    return not any(tile and (tile.carried or tile.uses or tile.opened_by) for tile in tiles)
+def _people(controller: Controller) -> list[Person]:
+    machines = controller.mission.machines
+    words = controller.mission.vocabulary
+    helping = {name for name, machine in machines.items() if machine.helps_people(words)}
+    return [
+        Person(
+            name=instance.name,
+            place=Place.of(instance.found_at, controller.frame),
+            found_step=instance.born,
+            helped_step=instance.entered if instance.succeeded else None,
+            state=instance.state,
+            given_up_step=instance.entered if instance.succeeded is False else None,
+        )
+        for instance in controller.belief.instances.all.values()
+        if instance.machine in helping
+    ]
+
+
+def _locked(controller: Controller) -> list[Lock]:
+    grid = controller.belief.grid
+    words = controller.mission.vocabulary
+    locks = words.table({name: tile.uses is not None for name, tile in words.tiles.items()})
+    return [
+        Lock(
+            words.names[grid.tiles.item(index)],
+            None if grid.ids.item(index) == NO_ID else grid.ids.item(index),
+            Place.of(grid.cell(index), controller.frame),
+        )
+        for index in np.flatnonzero(locks[grid.tiles]).tolist()
+    ]

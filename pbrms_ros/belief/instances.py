@@ -7,7 +7,8 @@ number does not matter. The states that it could be worked on in are kept as mar
 import heapq
 import math
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -35,6 +36,8 @@ class Instance:
     things: dict[str, Cell] = field(default_factory=dict)  # Where each of its tiles is.
     gone: Members[str] = field(default_factory=set)
     offers: dict[str, Cell] = field(default_factory=dict)  # The target of each valid state.
+    succeeded: bool | None = None  # Whether it ended with its deed done. None until it ends.
+    lost: bool = False  # Its person is no longer tracked. It is kept for the report.
 
 
 class Instances(Stateful):
@@ -92,13 +95,28 @@ class Instances(Stateful):
                     name, machine.name, thing.id, "", thing.cell, self.step, self.step
                 )
                 self._move(instance, machine.initial)
+                self._replace_lost(instance)
             instance.things[thing.tile], instance.visible = thing.cell, thing.visible
             instance.gone.discard(thing.tile)
         elif instance is not None:
             instance.things.pop(thing.tile, None)
             if thing.gone:
                 instance.gone.add(thing.tile)
+            if thing.lost:
+                instance.lost = True
+                self._lost.append(instance)
         return instance
+
+    def _replace_lost(self, new: Instance) -> None:
+        """A new person may be one who was lost, and must then not be counted twice."""
+        candidates = [each for each in self._lost if each.machine == new.machine]
+        if candidates:
+            nearest = min(
+                candidates, key=lambda it: (math.dist(it.found_at, new.found_at), it.name)
+            )
+            self._lost.remove(nearest)
+            nearest.lost = False
+            self._settle(nearest)
 
     def _move(self, instance: Instance, state: str) -> None:
         instance.state, instance.entered = state, self.step
@@ -111,10 +129,14 @@ class Instances(Stateful):
     def _settle(self, instance: Instance) -> None:
         rules = self._rules[instance.machine]
         for _ in rules.edges:  # The bound stops a cycle of guards that all hold.
-            after = next((to for to, when in rules.edges[instance.state] if when(instance)), None)
-            if after is None:
+            edge = next(
+                (edge for edge in rules.edges[instance.state] if edge.holds(instance)), None
+            )
+            if edge is None:
                 break
-            self._move(instance, after)
+            if edge.target not in rules.machine.states:
+                instance.succeeded = rules.succeeds(instance, edge)
+            self._move(instance, edge.target)
         offers = {
             state.key: instance.things[state.target]
             for state, when in rules.choices[instance.state]
@@ -124,8 +146,8 @@ class Instances(Stateful):
             self._withdraw(instance)
             instance.offers = offers
             self._offer(instance)
-        if not instance.things and not instance.gone:
-            del self.all[instance.name]
+        if not (instance.things or instance.gone or instance.lost):
+            self.all.pop(instance.name, None)
 
     def _offer(self, instance: Instance) -> None:
         for key, cell in instance.offers.items():
@@ -142,9 +164,18 @@ class Instances(Stateful):
 
     def _restored(self) -> None:
         self.revision = 0
+        self._lost = [instance for instance in self.all.values() if instance.lost]
         self.offered: dict[str, dict[Cell, set[str]]] = {key: {} for key in self.mission.states}
         for instance in self.all.values():
             self._offer(instance)
+            rules = self._rules[instance.machine]
+            if instance.succeeded is None and instance.state not in rules.machine.states:
+                instance.succeeded = rules.succeeded_earlier(instance)
+
+
+class _Edge(NamedTuple):
+    target: str
+    holds: Reader[Instance]
 
 
 class _Rules:
@@ -164,7 +195,9 @@ class _Rules:
             for timer in TIMERS
         }
         self.edges = {
-            name: [(to, when.bind(self._reader)) for _, to, when in graph.edges(name, data="when")]
+            name: [
+                _Edge(to, when.bind(self._reader)) for _, to, when in graph.edges(name, data="when")
+            ]
             for name in graph
         }
         # An instance never goes back: it offers its own state, and entry states further on.
@@ -176,6 +209,21 @@ class _Rules:
             ]
             for name in graph
         }
+
+    def succeeds(self, instance: Instance, edge: _Edge) -> bool:
+        """Whether to end by this edge is success. Time passing, or losing sight, is no deed."""
+        if edge.target in self.machine.failures:
+            return False
+        if self.machine.states[instance.state].target in instance.gone:
+            return True
+        # The guard may ask for an earlier deed, as in `gone(wound) and elapsed >= 40`.
+        return not edge.holds(replace(instance, gone=set()))
+
+    def succeeded_earlier(self, instance: Instance) -> bool:
+        """For a snapshot of release 0.1.0, which does not say by which edge an instance ended."""
+        before = [self.machine.states[it] for it in self.machine.graph.predecessors(instance.state)]
+        done = all(state.target in instance.gone for state in before)
+        return done and instance.state not in self.machine.failures
 
     def _reader(self, fact: Fact) -> Reader[Instance]:
         tile, owner, states = fact.argument or "", self.instances, self.machine.states

@@ -12,6 +12,7 @@ class Thing(NamedTuple):
     cell: Cell | None  # None if it is no longer believed to be anywhere.
     visible: bool = True
     gone: bool = False  # It was seen to go, rather than lost or found to be a mistake.
+    lost: bool = False  # It is still about, but too long out of view to be told from others.
 
 
 def in_reach(cell: Cell, position: Cell) -> bool:

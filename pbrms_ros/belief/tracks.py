@@ -20,6 +20,9 @@ from pbrms_ros.snapshots import Array, Stateful
 RADIUS = 11
 PATIENCE = 150  # Steps out of view, after which a person is handed back to Unseen.
 CERTAIN, CONFIRMED, ABSENT = 0.999, 0.95, 0.02
+# The odds that a skill leads away someone on the agent's cell, and someone beside it.
+TAKEN_HERE = 10.0
+TAKEN_BESIDE = 0.05
 _TINY = 1e-9
 _SIDE = 2 * RADIUS + 1
 _AWAKE = np.pad(np.ones((_SIDE - 2, _SIDE - 2), np.uint8), 1)
@@ -68,7 +71,9 @@ class Tracks(Stateful):
         tiles = [names[code] for code in seen.cells[rows, 2].tolist()]
         births = [self.unseen.density * self.grid.mass.item(self.grid.at(c)) for c in cells]
         near = self._near(seen.position)
-        odds, missed = np.zeros((len(near), len(cells))), []
+        odds = np.zeros((len(near), len(cells)))
+        missed = []
+        unsighted = []  # The weight of each track's person being none of those in view.
         for index, track in enumerate(near):
             self._predict(track, seen.step)
             hits = [
@@ -76,7 +81,8 @@ class Tracks(Stateful):
                 for cell, tile in zip(cells, tiles, strict=True)
             ]
             missed.append(_miss(track.chances, *track.corner, seen.cells, seen.confidence))
-            elsewhere = missed[-1] + 1 - track.exists
+            elsewhere = missed[-1] + 1 - track.exists + self._taken(track, seen)
+            unsighted.append(elsewhere)
             odds[index] = [h / elsewhere / (b + _TINY) for h, b in zip(hits, births, strict=True)]
         pairs = zip(*linear_sum_assignment(-np.log(np.maximum(odds, 1))), strict=True)
         owners = {
@@ -97,7 +103,7 @@ class Tracks(Stateful):
                 number, confirmed, doubt = old.number, old.confirmed, doubt * (1 - old.exists)
                 self._remove(old)
                 if missed[owner]:  # It may be someone else, with the first one still about.
-                    share = 1 / (1 + odds[owner, sighting]) / (missed[owner] + 1 - old.exists)
+                    share = 1 / (1 + odds[owner, sighting]) / unsighted[owner]
                     self.unseen.add(old.corner, old.chances * np.float32(share))
             exists = min(1 - doubt, CERTAIN)
             chances = np.zeros((_SIDE, _SIDE), np.float32)
@@ -111,6 +117,15 @@ class Tracks(Stateful):
             if track.confirmed:
                 things.append(Thing(track.tile, NO_ID, str(number), cell))
         return things
+
+    def _taken(self, track: Track, seen: Observation) -> float:
+        """The odds that the last action led this person away. Without them, a neighbour who then
+        steps near is taken for this person, and nobody counts as helped."""
+        if seen.last_action not in self._skills or track.seen_at != seen.step - 1:
+            return 0.0
+        if track.last_seen == seen.position:
+            return TAKEN_HERE
+        return TAKEN_BESIDE if in_reach(track.last_seen, seen.position) else 0.0
 
     def _predict(self, track: Track, step: int) -> None:
         grid = self.grid
@@ -134,6 +149,7 @@ class Tracks(Stateful):
         track.chances *= np.float32(scale)
         track.exists = min(missed * scale, CERTAIN)
         cell, reached, near = None, False, in_reach(track.last_seen, seen.position)
+        lost = False
         track.tended |= near and seen.last_action in self._skills
         if track.exists < ABSENT:
             # A slip can use a skill too. One who fades with nothing done was a false sighting.
@@ -141,12 +157,13 @@ class Tracks(Stateful):
         elif seen.step - track.seen_at > PATIENCE:
             self.unseen.add(track.corner, track.chances)
             self.unseen.found -= track.confirmed
+            lost = True
         else:
             self._add(track)
             at = self.grid.at(track.corner)
             row, column = _likeliest(track.chances, self.grid.floor, *at)
             cell = track.likeliest = track.corner[0] + row, track.corner[1] + column
-        thing = Thing(track.tile, NO_ID, str(track.number), cell, visible=False, gone=reached)
+        thing = Thing(track.tile, NO_ID, str(track.number), cell, False, gone=reached, lost=lost)
         return [thing] if track.confirmed else []
 
     def _near(self, position: Cell) -> list[Track]:

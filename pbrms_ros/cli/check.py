@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from pbrms_ros.cli.options import Json, print_result
+from pbrms_ros.cli.options import Json, Overwrite, check_output, print_result
 from pbrms_ros.storage import write_atomically
+from pbrms_ros.text import one_line
 
 ForMission = Annotated[
     str | None,
@@ -45,20 +46,24 @@ def check(
         reports[str(path)] = {"kind": kind, "errors": errors, "warnings": warnings}
         valid = valid and not errors
         for message in (*errors, *(f"warning: {each}" for each in warnings)):
-            print(f"pbrms: {message}", file=sys.stderr)
+            print(f"pbrms: {one_line(message)}", file=sys.stderr)
         if not errors and not as_json:
-            print(f"{path}: a valid {_NOUNS.get(kind, kind)}")
+            print(one_line(f"{path}: a valid {_NOUNS.get(kind, kind)}"))
     if as_json:
         print_result({"valid": valid, "files": reports}, as_json)
     raise typer.Exit(0 if valid else 2)
 
 
-def schemas(out: Annotated[Path, typer.Option(help="The folder to write to.")]) -> None:
+def schemas(
+    out: Annotated[Path, typer.Option(help="The folder to write to.")], overwrite: Overwrite = False
+) -> None:
     """Write a JSON Schema for each kind of file, for editors."""
     from pbrms_ros.cli.kinds import MODELS
     from pbrms_ros.specs.json_schema import json_schema
 
-    for kind, model in MODELS.items():
-        path = out / f"{kind}.schema.json"
+    models = {out / f"{kind}.schema.json": model for kind, model in MODELS.items()}
+    for path in models:
+        check_output(path, overwrite)
+    for path, model in models.items():
         write_atomically(path, json.dumps(json_schema(model), indent=2).encode() + b"\n")
         print(path)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pbrms_ros.cli.check import ForMission
+from pbrms_ros.cli.options import Overwrite, check_output
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.specs.documents import read
 from pbrms_ros.storage import write_atomically
@@ -29,6 +30,7 @@ def draw(
         bool, typer.Option("--snmdp", help="Draw the decision process that a plan gives.")
     ] = False,
     mission: ForMission = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Draw machines and their priorities, or a plan."""
     from pbrms_ros.views.mermaid import mermaid
@@ -40,6 +42,8 @@ def draw(
         raise InputError(
             f"{out}: holds more than a diagram, which would be lost; name another file"
         )
+    if out:
+        check_output(out, overwrite)
     diagram = _diagram(file, mission, snmdp)
     if out is None:
         typer.echo(mermaid(diagram).encode(), nl=False)  # UTF-8, whatever the locale.

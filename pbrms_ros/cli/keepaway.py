@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from pbrms_ros.cli.options import Json, Overwrite, check_output, progress
+from pbrms_ros.cli.options import Json, Overwrite, check_output, check_suffix, progress
 from pbrms_ros.cli.plans import Method
 from pbrms_ros.errors import InputError
 
@@ -84,19 +84,16 @@ def keepaway(
         (load and learn, "--load plays frozen choices; leave out --learn"),
         ((save or plot) and not learn, "--save and --plot need episodes of learning"),
         (own_takers and not server, "--own-takers needs --server"),
-        (plot and plot.suffix.lower() != ".png", f"--plot: {plot} should end in .png"),
-        (
-            animation and animation.suffix.lower() != ".gif",
-            f"--animation: {animation} should end in .gif",
-        ),
     ):
         if wrong:
             raise InputError(cause)
+    check_suffix("--plot", plot, ".png")
+    check_suffix("--animation", animation, ".gif")
     files = {name: save / f"{name}.yaml" for name in experiment.LEARNERS[method]} if save else {}
     for path in files.values():
         check_output(path, overwrite)
     for picture in filter(None, (plot, animation)):
-        check_output(picture)
+        check_output(picture, overwrite)
     names = experiment.TEAM if load and len(load) == 1 else experiment.EACH_KEEPER
     learned = {
         name: load_learned(path, plan) for name, path in zip(names, load or (), strict=False)

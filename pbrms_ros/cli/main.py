@@ -20,6 +20,7 @@ from pbrms_ros.cli import (
 )
 from pbrms_ros.cli.options import spread_models
 from pbrms_ros.errors import InputError
+from pbrms_ros.text import one_line
 
 app = typer.Typer(
     help="Search and rescue with priority-based reward-machine switching.",
@@ -57,5 +58,5 @@ def main() -> None:
     try:
         app(prog_name="pbrms")
     except InputError as error:
-        print(f"pbrms: {error}", file=sys.stderr)
+        print(f"pbrms: {one_line(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -90,18 +90,23 @@ def print_result(result: Mapping[str, Any], as_json: bool) -> None:
         print("\n".join(f"{key.replace('_', ' '):{width}}  {result[key]}" for key in result))
 
 
-def check_output(path: Path, overwrite: bool = True) -> None:
-    """Fails now, and not after minutes of learning."""
+def check_output(path: Path, overwrite: bool) -> None:
+    """The rule of every command that writes. It fails now, and not after minutes of learning."""
     try:
         if path.is_dir():
             raise InputError(f"{path}: is a folder; name a file")
-        if path.exists() and not overwrite:
+        if os.path.lexists(path) and not overwrite:
             raise InputError(f"{path}: exists already; name another or pass --overwrite")
         folder = next(each for each in path.absolute().parents if each.exists())
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror}") from None
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
         raise InputError(f"{path}: cannot write in {folder}")
+
+
+def check_suffix(option: str, path: Path | None, *suffixes: str) -> None:
+    if path and path.suffix.lower() not in suffixes:
+        raise InputError(f"{option}: {path} should end in {' or '.join(suffixes)}")
 
 
 def progress(items: range, description: str) -> Iterable[int]:

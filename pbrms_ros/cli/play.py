@@ -11,12 +11,15 @@ from pbrms_ros.cli.options import (
     AgentOptions,
     Episodes,
     Json,
+    Overwrite,
     Seed,
     check_output,
+    check_suffix,
     print_result,
     progress,
 )
-from pbrms_ros.errors import InputError
+from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
+from pbrms_ros.cli.stopping import stop_between_steps
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import World, WorldOptions, make_world
 
@@ -40,29 +43,48 @@ def run(
         float, typer.Option(min=0, help="Steps per second in the live view; 0 for no limit.")
     ] = 30,
     gif: Annotated[Path | None, typer.Option(help="Save the last episode as an animation.")] = None,
+    report: ReportFile = None,
+    picture: PictureFile = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Play episodes, with a live view of the map and the active task."""
-    from pbrms_ros.episodes import Watcher, play, total
+    from pbrms_ros.episodes import Trail, Watcher, play, total
     from pbrms_ros.report import make_report
     from pbrms_ros.views.terminal import live_view
 
-    if gif and gif.suffix.lower() != ".gif":
-        raise InputError(f"--gif: {gif} should end in .gif")
+    files = ReportFiles.checked(report, picture, overwrite)
+    check_suffix("--gif", gif, ".gif")
     if gif:
-        check_output(gif)
+        check_output(gif, overwrite)
     player, made = set_up(world, agent)
-    watchers: list[Watcher] = []
+    trail = Trail()
+    watchers: list[Watcher] = [trail]
     if gif:
         from pbrms_ros.views.animation import Animation
 
         watchers.append(animation := Animation(player))
-    with ExitStack() as stack:
-        if sys.stdout.isatty() and not as_json:
-            watchers.append(stack.enter_context(live_view(player.controller, rate)))
-        played = [play(player, made, seed + index, watchers) for index in range(episodes)]
-    if not as_json:
-        print(make_report(player.controller), end="\n\n")
+    unfinished: str | None = "stopped by an error"
+    try:
+        with ExitStack() as stack:
+            if sys.stdout.isatty() and not as_json:
+                watchers.append(stack.enter_context(live_view(player.controller, rate)))
+            watchers.append(stack.enter_context(stop_between_steps()))
+            played = [play(player, made, seed + index, watchers) for index in range(episodes)]
+        unfinished = None
+    except KeyboardInterrupt:
+        unfinished = "interrupted"
+        raise
+    finally:
+        so_far = make_report(player.controller, unfinished)
+        # The files come first, since a terminal that was closed fails the printing.
+        try:
+            files.write(so_far, player.controller, trail.points)
+        finally:
+            if not as_json:
+                print(so_far, end="\n\n")
+            elif unfinished:
+                print(so_far, file=sys.stderr)
     print_result(total(played), as_json)
     if gif:
         animation.save(gif)

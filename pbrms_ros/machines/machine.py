@@ -25,6 +25,7 @@ class NodeSpec(StateFields):
     )
     id: str | None = Field(None, description="What edges call it, if not by its name.")
     terminal: bool = Field(False, description="A state named GOAL always is.")
+    failure: bool = Field(False, description="The task ends here without success. It is terminal.")
 
 
 class EdgeSpec(Strict):
@@ -70,6 +71,7 @@ class Machine:
     instances: Instancing
     graph: nx.DiGraph
     states: dict[str, State]  # All but the terminal ones.
+    failures: frozenset[str] = frozenset()  # The terminal ones that are marked as failures.
 
     @property
     def initial(self) -> str:
@@ -78,6 +80,12 @@ class Machine:
     def guards(self) -> list[Guard]:
         on_edges = [when for _, _, when in self.graph.edges(data="when")]
         return [state.when for state in self.states.values()] + on_edges
+
+    def helps_people(self, vocabulary: Vocabulary) -> bool:
+        """Whether it has an instance for each person. Those that fetch and unlock are errands."""
+        tiles = [vocabulary.tiles.get(state.target) for state in self.states.values()]
+        errand = any(tile and (tile.carried or tile.uses or tile.opened_by) for tile in tiles)
+        return self.instances != "one" and not errand
 
 
 def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
@@ -90,7 +98,7 @@ def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
             raise document.error(["nodes", index], "an earlier node has the same name or id")
         graph.add_node(node.name)
         names[node.id or node.name] = node.name
-        if not (node.terminal or node.name == GOAL):
+        if not (node.terminal or node.failure or node.name == GOAL):
             states[node.name] = _state(document, spec, index, name, vocabulary)
     if spec.nodes[0].name not in states:
         raise document.error(["nodes", 0], "the first node is initial, so it cannot be terminal")
@@ -106,7 +114,8 @@ def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
             raise document.error(["edges", index], "repeated edge; join the guards with 'or'")
         _check(document, ["edges", index, "when"], edge.when, spec, vocabulary)
         graph.add_edge(source, target, when=edge.when, index=index)
-    machine = Machine(name, path, spec.instances, graph, states)
+    failures = frozenset(node.name for node in spec.nodes if node.failure)
+    machine = Machine(name, path, spec.instances, graph, states, failures)
     _check_paths(document, machine)
     return machine
 
@@ -155,8 +164,8 @@ def _check(
 def _check_paths(document: Document, machine: Machine) -> None:
     graph, states = machine.graph, machine.states
     goals = set(graph) - set(states)
-    if not goals:
-        raise document.error(["nodes"], f"no goal: add a node named {GOAL}")
+    if not goals - machine.failures:
+        raise document.error(["nodes"], f"no goal: add a node named {GOAL} that is no failure")
     starts = {machine.initial} | {name for name, state in states.items() if state.entry}
     reachable = starts.union(*(nx.descendants(graph, start) for start in starts))
     for index, name in enumerate(graph):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from pbrms_ros.errors import unknown
-from pbrms_ros.machines.facts import NUMBERS, PLACES
+from pbrms_ros.machines.facts import NUMBERS, PLACES, TIMERS
 from pbrms_ros.machines.machine import Machine, State
 from pbrms_ros.machines.mission import Mission, MissionSpec, Rank
 from pbrms_ros.specs.documents import Document, Place, read
@@ -65,11 +65,31 @@ def review_machine(machine: Machine, vocabulary: Vocabulary) -> Iterator[Finding
             yield finding(document, places[name], f"{name} is never valid: {why}", fatal=stuck)
         if why := _why_unable(state, vocabulary):
             yield finding(document, places[name], why)
+    if machine.helps_people(vocabulary):
+        yield from _unmarked_time_outs(document, machine, never)
     for cycle in islice(nx.simple_cycles(live), _MAX_CYCLES):
         guards = [live.edges[pair]["when"] for pair in nx.utils.pairwise(cycle, cyclic=True)]
         if all(not _possible([], [guard], never) for guard in guards):
             cause = f"the edges through {', '.join(sorted(cycle))} always hold, so they loop"
             yield finding(document, places[min(cycle)], cause)
+
+
+def _unmarked_time_outs(
+    document: Document, machine: Machine, never: dict[Fact, str]
+) -> Iterator[Finding]:
+    """Only the author knows whether such an edge gives up, or waits after the deed."""
+    for _, target, edge in machine.graph.edges(data=True):
+        guard = edge["when"]
+        if target in machine.states or target in machine.failures:
+            continue
+        timed = any(fact.name in TIMERS for fact in guard.facts)
+        no_deed = {fact: "" for fact in guard.facts if fact.name in ("done", "gone")}
+        if timed and _possible([guard], [], never | no_deed):
+            cause = (
+                f"a timer can lead to {target} with nothing done, which is not reported as help; "
+                "lead it to a node with 'failure: true', or name the deed with 'gone(TILE) and'"
+            )
+            yield finding(document, ["edges", edge["index"]], cause, fatal=False)
 
 
 def review_mission(mission: Mission) -> Iterator[Finding]:

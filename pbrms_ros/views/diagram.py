@@ -9,12 +9,13 @@ from pbrms_ros.machines.machine import Machine
 from pbrms_ros.machines.mission import Mission, Rank
 from pbrms_ros.specs.guards import ALWAYS
 
-Role = Literal["entry", "state", "goal", "choice", "forced"]
+Role = Literal["entry", "state", "goal", "failure", "choice", "forced"]
 
 FILLS: dict[Role, str] = {
     "entry": "#cfe3fb",
     "state": "#ffffff",
     "goal": "#cdeccd",
+    "failure": "#f8d0cc",
     "choice": "#ffe0a3",
     "forced": "#ececec",
 }
@@ -61,7 +62,9 @@ def _machine_graph(machine: Machine, ranks: tuple[Rank, ...]) -> nx.MultiDiGraph
     graph = nx.MultiDiGraph(name=machine.name + _COPIES[machine.instances])
     for name in machine.graph:
         if (state := machine.states.get(name)) is None:
-            graph.add_node(name, lines=[name], role="goal")
+            graph.add_node(
+                name, lines=[name], role="failure" if name in machine.failures else "goal"
+            )
             continue
         lines = [name, f"{state.primitive} → {state.target}"]
         lines += [f"when {state.when}"] if state.when != ALWAYS else []

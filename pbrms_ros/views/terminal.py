@@ -13,6 +13,7 @@ from rich.text import Text
 
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.text import one_line
 
 FRAMES_PER_SECOND = 20
 _TEXT_ROWS = 7
@@ -43,7 +44,7 @@ def render(controller: Controller, outcome: Outcome, height: int, width: int) ->
         f"step {belief.step}   rescued {outcome.rescued}   "
         f"expected inside {belief.expected:.3f}   stalls {controller.progress.stalls}"
     )
-    return Group(Segments(picture), "", Text(status, "bold"), Text(controller.why()))
+    return Group(Segments(picture), "", Text(status, "bold"), Text(one_line(controller.why())))
 
 
 @contextmanager

@@ -48,7 +48,7 @@ SMALL = {
     "--curriculum": "small.yaml",
 }
 CURRICULUM = "stages: [{name: Small, steps: 40, evaluate_every: 40, episodes: 1}]"
-WRITTEN = ("--out", "--gif", "--save", "--plot", "--animation")
+WRITTEN = ("--out", "--gif", "--save", "--plot", "--animation", "--report", "--picture")
 
 
 def is_abridged(command):

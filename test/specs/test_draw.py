@@ -91,7 +91,13 @@ def test_no_two_boxes_overlap_in_any_graph(edges):
 
 
 def test_a_page_with_words_of_its_own_is_not_overwritten(tmp_path, capsys):
-    command = "draw", write_mission(tmp_path), "--out", (page := tmp_path / "notes.md")
+    command = (
+        "draw",
+        write_mission(tmp_path),
+        "--out",
+        (page := tmp_path / "notes.md"),
+        "--overwrite",
+    )
     assert pbrms(capsys, *command)[0] == pbrms(capsys, *command)[0] == 0
     page.write_bytes(edited := b"# Notes\n" + page.read_bytes())
     assert "holds more than a diagram" in pbrms(capsys, *command)[2]

@@ -24,7 +24,9 @@ def faults(kind, data):
 
 def test_the_published_schemas_are_current(tmp_path, capsys):
     assert pbrms(capsys, "schemas", "--out", tmp_path)[0] == 0
-    assert schemas_in(ROOT / "schemas") == schemas_in(tmp_path), "run: pbrms schemas --out schemas"
+    assert schemas_in(ROOT / "schemas") == schemas_in(tmp_path), (
+        "run: pbrms schemas --out schemas --overwrite"
+    )
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}/{path.stem}")

@@ -37,7 +37,7 @@ def run_on_ray(
     finally:
         ray.shutdown()
     if failures:
-        raise InputError("these trials failed; the others are kept:\n" + "\n".join(failures))
+        raise InputError("these trials failed; the others are kept: " + "; ".join(failures))
 
 
 def _connect(address: str | None, workers: int | None) -> None:

@@ -1,0 +1,2 @@
+nodes: [{name: UNKNOWN}, {name: GOAL}]
+edges: [{source: UNKNOWN, target: GOAL}]
