@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.gazebo.scene import Walls
@@ -15,7 +16,7 @@ from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.floorplan import FloorPlan
 from pbrms_ros.worlds.gridworld import Gridworld
 from pbrms_ros.worlds.nav2_map import load_map
-from pbrms_ros.worlds.world import WorldOptions, make_world
+from pbrms_ros.worlds.world import WorldOptions, make_world, world_class
 
 ELBOW_ROOM = 0.1  # Metres. On a map, nobody stands where the robot has less than this to spare.
 MAX_BOXES = 5000
@@ -25,6 +26,10 @@ class Thing(NamedTuple):
     tile: str
     id: int
     cell: Cell
+
+
+class DrivenFloorPlan(FloorPlan):
+    on_centres = True
 
 
 class Building:
@@ -38,8 +43,11 @@ class Building:
         self.env: Any = self.world.env
         self.step_limit, self.env.max_steps = self.env.max_steps, math.inf
         self.frame, self._map = Frame(options.cell_size), options.map
-        if isinstance(self.world, FloorPlan) and options.map:
-            self.frame, self.walls = self.world.floor.frame, _walls_of(options)
+        self.notes: list[str] = []
+        if isinstance(self.world, FloorPlan):
+            self.frame = self.world.floor.frame
+            self.walls = _walls_of(options, self.world.indoors)
+            self.notes = self.world.notes
         elif options.cell_size < 2 * (options.robot_radius + ELBOW_ROOM):
             raise InputError(
                 f"cell_size: a robot_radius of {options.robot_radius:g} m needs doors of "
@@ -107,22 +115,21 @@ def _rules(options: WorldOptions) -> Gridworld:
         if getattr(options, field) != WorldOptions.model_fields[field].default:
             raise InputError(f"the world 'gazebo' has no use for the option {field!r}")
     if options.map:
-        changes = {"world": "floorplan", "robot_radius": options.robot_radius + ELBOW_ROOM}
-    else:
-        unset = WorldOptions()
-        changes = {
-            "world": "gridworld",
-            "cell_size": unset.cell_size,
-            "robot_radius": unset.robot_radius,
-        }
-    world = make_world(override(options, **changes))
+        plan = override(options, world="floorplan", robot_radius=options.robot_radius + ELBOW_ROOM)
+        world_class(plan)  # Refuses the options that a floor plan has no use for.
+        return DrivenFloorPlan(plan)
+    unset = WorldOptions()
+    world = make_world(
+        override(
+            options, world="gridworld", cell_size=unset.cell_size, robot_radius=unset.robot_radius
+        )
+    )
     assert isinstance(world, Gridworld)
     return world
 
 
-def _walls_of(options: WorldOptions) -> Walls:
-    occupancy = load_map(options.map or "")
-    spec, free = occupancy.spec, occupancy.free
+def _walls_of(options: WorldOptions, free: NDArray[np.bool_]) -> Walls:
+    spec = load_map(options.map or "").spec
     corner = Frame(spec.resolution, *spec.origin)
     frame = Frame(spec.resolution, *corner.point(0.5 - len(free), 0.5), corner.yaw)
     walls = Walls.around(free, frame)

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import Observation
-from pbrms_ros.worlds.floor import cut_floor
+from pbrms_ros.worlds.floor import Cutting
 from pbrms_ros.worlds.gridworld import Gridworld, rescue_gridworld
 from pbrms_ros.worlds.nav2_map import load_map
-from pbrms_ros.worlds.placement import Placer
+from pbrms_ros.worlds.placement import Placement, Placer
+from pbrms_ros.worlds.reach import Reach
 from pbrms_ros.worlds.world import WorldOptions
 
 STEPS_PER_CELL = 10
@@ -50,16 +51,26 @@ class FloorPlan(Gridworld):
         "window",
     )
     env_class: ClassVar[type[FloorPlanEnv]] = FloorPlanEnv
+    # Whether a robot with a body drives straight between the centres of the cells.
+    on_centres: ClassVar[bool] = False
 
     def _make_env(self, options: WorldOptions) -> FloorPlanEnv:
         if options.map is None:
             raise InputError("the world 'floorplan' needs the option 'map': a Nav2 map's YAML file")
-        self.floor = cut_floor(load_map(options.map), options.cell_size, options.robot_radius)
-        placer = Placer(self.floor, options.people, options.placement)
-        self.people, cells = placer.people, int(placer.free.sum())
+        placement = Placement(options.placement)
+        listed = list(placement.points.values())
+        reach = Reach(load_map(options.map), options.cell_size, options.robot_radius, listed)
+        cutting = Cutting(reach, options.cell_size, self.on_centres)
+        placer = Placer(cutting, options.people, placement)
+        self.floor = cutting.floor
+        # The map's free pixels, less those outdoors.
+        self.indoors = reach.indoors
+        self.notes = [cutting.describe(placer.free)]
+        self.people = placer.people
+        cells = int(placer.free.sum())
         if cells < self.people + 2:
             raise InputError(
-                f"{options.map}: with cells of {options.cell_size:g} m and a radius of "
+                f"{options.map}: with cells of {self.floor.frame.cell_size:g} m and a radius of "
                 f"{options.robot_radius:g} m the robot can reach {cells} cells, too few for a "
                 f"start, an exit and {self.people} people"
             )

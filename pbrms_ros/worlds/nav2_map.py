@@ -1,7 +1,10 @@
-"""Reads a map's YAML file and image as Nav2's map server does (nav2_map_server/map_io.cpp)."""
+"""Reads a map's YAML file and image as Nav2's map server does (nav2_map_server/map_io.cpp),
+except that the map saver's grey is never free."""
 
+import math
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,6 +17,8 @@ from pbrms_ros.specs.documents import Strict, read
 
 FREE, OCCUPIED, NO_INFORMATION = 0, 100, -1
 MAX_PIXELS = 40_000_000
+# Nav2's map saver writes unknown ground in this shade, beside a free_thresh that reads it as free.
+UNKNOWN_SHADE = 205
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF")  # Pillow counts PGM as PPM.
 
 Flag = Annotated[
@@ -47,11 +52,24 @@ class OccupancyMap:
     spec: MapSpec
     values: NDArray[np.int8]
 
-    @property
+    @cached_property
     def free(self) -> NDArray[np.bool_]:
         """Only raw mode leaves the threshold still to be applied."""
         highest = OCCUPIED * self.spec.free_thresh if self.spec.mode == "raw" else FREE
         return (self.values >= FREE) & (self.values <= highest)
+
+    def pixel_at(self, x: float, y: float) -> tuple[int, int] | None:
+        """The row and column of a point in the map's frame, or None beyond the image."""
+        left, bottom, yaw = self.spec.origin
+        offset = complex(x - left, y - bottom) * complex(math.cos(yaw), -math.sin(yaw))
+        across = offset.real / self.spec.resolution
+        up = offset.imag / self.spec.resolution
+        height, width = self.values.shape
+        return (
+            (height - 1 - int(up), int(across))
+            if 0 <= up < height and 0 <= across < width
+            else None
+        )
 
 
 def load_map(path: str | Path) -> OccupancyMap:
@@ -108,4 +126,6 @@ def _occupancy_by_shade(spec: MapSpec) -> NDArray[np.int8]:
         values[between] = np.floor((occupancy[between] - low) / (high - low) * OCCUPIED + 0.5)
     values[occupancy >= high] = OCCUPIED
     values[occupancy <= low] = FREE
+    if spec.mode == "trinary" and values[UNKNOWN_SHADE] == FREE:
+        values[UNKNOWN_SHADE] = NO_INFORMATION
     return values

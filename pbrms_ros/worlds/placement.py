@@ -10,10 +10,15 @@ from scipy import ndimage
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import Cell
 from pbrms_ros.specs.documents import Place, read
-from pbrms_ros.worlds.floor import Floor
+from pbrms_ros.worlds.floor import Cutting
+from pbrms_ros.worlds.nav2_map import NO_INFORMATION
 from pbrms_ros.worlds.placement_file import PlacementSpec
 
 DEFAULT_PEOPLE = 10
+_CUT_OFF = (
+    "the robot cannot get there from the first point listed: a wall, a gap too tight or the exit "
+    "is in the way"
+)
 
 
 @dataclass(frozen=True)
@@ -26,34 +31,47 @@ class Layout:
     people: tuple[Cell, ...]
 
 
-class Placer:
-    def __init__(self, floor: Floor, people: int | None, file: Path | None = None) -> None:
-        self.floor, self.free = floor, floor.free
+class Placement:
+    """The points that a file lists, by their place in it. With no file there are none."""
+
+    def __init__(self, file: Path | None) -> None:
         self._document = None if file is None else read(file)
         spec = self._document.validate(PlacementSpec) if self._document else PlacementSpec()
-        listed = len(spec.people or ())
-        default = DEFAULT_PEOPLE if spec.people is None else listed
-        self.people = default if people is None else people
-        if self.people < listed:
-            raise self._error(["people"], f"lists {listed} people, but {people} were asked for")
-
+        self.people = None if spec.people is None else len(spec.people)
         points: dict[tuple[str | int, ...], tuple[float, ...] | None] = {
             ("start",): spec.start,
             **{("people", index): point for index, point in enumerate(spec.people or ())},
             ("exit",): spec.exit,
         }
+        self.points = {place: point for place, point in points.items() if point}
+
+    def error(self, place: Place, cause: str) -> InputError:
+        return self._document.error(place, cause) if self._document else InputError(cause)
+
+
+class Placer:
+    """`free` is the part of the floor that the robot can reach without crossing a listed exit."""
+
+    def __init__(self, cutting: Cutting, people: int | None, placement: Placement) -> None:
+        self.free = cutting.floor.free
+        self._error = placement.error
+        listed = placement.people or 0
+        default = DEFAULT_PEOPLE if placement.people is None else listed
+        self.people = default if people is None else people
+        if self.people < listed:
+            raise self._error(["people"], f"lists {listed} people, but {people} were asked for")
+
         self._owners: dict[Cell, Place] = {}
-        cells = {place: self._claim(place, point) for place, point in points.items() if point}
-        self._start, self._exit = cells.get(("start",)), cells.get(("exit",))
+        cells = {
+            place: self._claim(cutting, place, point) for place, point in placement.points.items()
+        }
+        self._start = cells.get(("start",))
+        self._exit = cells.get(("exit",))
         self._listed = [cells["people", index] for index in range(listed)]
         self.free = self._region()
         for cell, place in self._owners.items():
             if not self.free[cell]:
-                raise self._error(
-                    place,
-                    "the robot cannot get there from the first point listed: a wall, a gap too "
-                    "tight or the exit is in the way",
-                )
+                raise self._error(place, _CUT_OFF)
 
     def layout(self, rng: np.random.Generator) -> Layout:
         """Needs a free cell for each person, the start and the exit."""
@@ -67,15 +85,10 @@ class Placer:
         start = self._start or drawn.pop()
         return Layout(self.free, start, way_out, (*self._listed, *drawn))
 
-    def _claim(self, place: Place, point: tuple[float, ...]) -> Cell:
-        frame, (height, width) = self.floor.frame, self.free.shape
-        cell = frame.cell(*point)
-        if not (0 <= cell[0] < height and 0 <= cell[1] < width and self.free[cell]):
-            cause, free = f"the robot does not fit at {list(point)}", np.argwhere(self.free)
-            if free.size:
-                x, y = frame.point(*free[np.hypot(*(free - cell).T).argmin()])
-                cause += f"; the nearest free cell is at [{x:.2f}, {y:.2f}]"
-            raise self._error(place, cause)
+    def _claim(self, cutting: Cutting, place: Place, point: tuple[float, ...]) -> Cell:
+        cell = cutting.cell_for(*point)
+        if cell is None:
+            raise self._error(place, _why_not_at(cutting, point))
         if (owner := self._owners.setdefault(cell, place)) != place:
             raise self._error(place, f"shares a cell with {' '.join(map(str, owner))}")
         return cell
@@ -105,5 +118,22 @@ class Placer:
                 return int(row), int(column)
         raise self._error(["exit"], "wherever it stood, it would cut someone off; list it")
 
-    def _error(self, place: Place, cause: str) -> InputError:
-        return self._document.error(place, cause) if self._document else InputError(cause)
+
+def _why_not_at(cutting: Cutting, point: tuple[float, ...]) -> str:
+    reach = cutting.reach
+    spot = reach.fits_near(reach.place_of(*point))
+    if spot is not None and not reach.reachable[int(spot.imag), int(spot.real)]:
+        return _CUT_OFF
+    pixel = reach.occupancy.pixel_at(*point)
+    if pixel and reach.occupancy.values[pixel] == NO_INFORMATION:
+        cause = f"{list(point)} is on unknown ground, which the map does not show as free"
+    elif spot is not None:
+        cause = f"no cell leads to {list(point)}"
+    else:
+        cause = f"the robot does not fit at {list(point)}"
+    frame = cutting.floor.frame
+    free = np.argwhere(cutting.floor.free)
+    if free.size:
+        x, y = frame.point(*free[np.hypot(*(free - frame.cell(*point)).T).argmin()])
+        cause += f"; the nearest free cell is at [{x:.2f}, {y:.2f}]"
+    return cause

@@ -49,7 +49,13 @@ class WorldOptions(Strict):
     fire: bool = Field(False, description="Light a fire (rescue-gridworld 2).")
     level: str | None = Field(None, description="A MiniGrid environment id.")
     map: Path | None = Field(None, description="A Nav2 map's YAML file.")
-    cell_size: float = Field(0.5, ge=0.01, le=100, description="A map cell's side, in metres.")
+    cell_size: float = Field(
+        0.5,
+        ge=0.01,
+        le=100,
+        description="A map cell's side, in metres. A floor plan gets smaller cells if these would "
+        "leave ground out.",
+    )
     robot_radius: float = Field(0.2, ge=0, le=100, description="The robot's radius, in metres.")
     placement: Path | None = Field(
         None, description="A file that places the start, the exit and people on the map."

@@ -1,4 +1,4 @@
-"""Generated buildings, and the floor of a Nav2 map."""
+"""Generated buildings."""
 
 import networkx as nx
 import numpy as np
@@ -28,9 +28,9 @@ def test_one_seed_gives_one_building():
     assert not np.array_equal(building(6, 1).free, building(6, 2).free)
 
 
-@pytest.mark.parametrize("rooms", [2, 3, 4, 7, 12, 30])
+@pytest.mark.parametrize("rooms", [2, 3, 4, 7, 14, 30])
 def test_a_robot_with_room_to_spare_reaches_every_room(rooms):
-    for seed in range(6):
+    for seed in range(100, 106):
         floor = building(rooms, seed)
         spaces = divide_building(rooms, np.random.default_rng(seed))
         assert sum(space.use is not Use.CORRIDOR for space in spaces) == rooms

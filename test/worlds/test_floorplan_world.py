@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from drawn_maps import hall, save_map, two_rooms
+from drawn_maps import hall, offices, save_map, two_rooms
 from scipy import ndimage
 
 from pbrms_ros import Agent
@@ -74,7 +74,7 @@ def test_an_exit_in_a_doorway_keeps_everyone_on_one_side(tmp_path):
 @pytest.mark.parametrize(
     ("placement", "options", "message"),
     [
-        ("start: [20, 1]", {}, r":1: start: the robot does not fit .* nearest free cell is at \[7"),
+        ("start: [20, 1]", {}, r":1: start: the robot does not fit .* nearest free cell is at \[4"),
         ("start: [1, 1]\npeople:\n- [7, 1]", {}, r":3: people\[0\]: the robot cannot get there"),
         ("start: [1, 1]\nexit: [7, 1]", {}, ":2: exit: the robot cannot get there"),
         ("start: [1.2, 1.2]\nexit: [1.21, 1.21]", {}, ":2: exit: shares a cell with start"),
@@ -89,6 +89,62 @@ def test_an_exit_in_a_doorway_keeps_everyone_on_one_side(tmp_path):
 def test_what_cannot_be_placed_is_refused(tmp_path, placement, options, message):
     with pytest.raises(InputError, match=message):
         world_on(tmp_path, two_rooms(door=0), placement, **options)
+
+
+def test_a_placement_on_unknown_ground_is_refused(tmp_path):
+    pixels = hall(8, 4)
+    pixels[:, 120:] = 205
+    pixels[38:42, 40:44] = 205
+    for point in ("[7.0, 2.0]", "[6.01, 2.0]", "[2.1, 2.0]"):
+        with pytest.raises(InputError, match=r":2: people\[0\]: .* is on unknown ground"):
+            world_on(tmp_path, pixels, f"start: [1, 1]\npeople: [{point}]")
+
+
+def test_a_point_by_a_wall_gets_a_cell_on_its_own_side(tmp_path):
+    for x in (4.9, 5.15):
+        world = world_on(tmp_path, two_rooms(), f"people: [[{x}, 3.9]]")
+        world.reset(0)
+        [(cell_x, cell_y)] = points(world, PERSON)
+        assert (cell_x < 5) == (x < 5)
+        assert np.hypot(cell_x - x, cell_y - 3.9) < 0.7
+
+
+def areas_m2(world):
+    [note] = world.notes
+    return [float(number) for number in re.findall(r"([\d.]+) m²", note)]
+
+
+def test_the_world_says_what_it_covers_and_leaves_out(tmp_path):
+    pixels, _ = offices([0.75, 0.3, 0.75], outside=254, entrance=1)
+    world = world_on(tmp_path, pixels)
+    assert re.search("m² outdoors, .* m² that the robot cannot reach.$", world.notes[0])
+    outdoors_m2 = 900 - 9.2 * 5.9
+    expected = [8.9 * 1.5 + 2 * 11.6, outdoors_m2 + 11.6, outdoors_m2, 11.6]
+    assert areas_m2(world) == pytest.approx(expected, abs=0.5)
+    assert world_on(tmp_path, hall(4, 3)).notes == [
+        "The search covers 12.0 m² of floor, in 48 cells of 0.5 m. "
+        "It leaves out 0.0 m² of free ground."
+    ]
+
+
+def test_ground_beyond_a_listed_exit_counts_as_left_out(tmp_path):
+    world = world_on(tmp_path, two_rooms(door=0.5), "exit: [5.02, 1.75]")
+    assert world.notes[0].endswith("m² beyond the exit.")
+    assert 8 < areas_m2(world)[-1] < 12
+
+
+def test_a_point_listed_outdoors_brings_the_outdoors_in(tmp_path):
+    pixels, _ = offices([0.75] * 3, outside=254, entrance=1)
+    assert areas_m2(world_on(tmp_path, pixels, "start: [2, 2]"))[0] > 890
+
+
+def test_the_shipped_dqns_find_someone_in_every_room_of_a_turned_building(tmp_path):
+    pixels, middles = offices([0.75, 0.5, 0.6, 0.55, 0.75], degrees=30, outside=254, entrance=1)
+    people = [[middle.real, middle.imag] for middle in middles]
+    world = world_on(tmp_path, pixels, f"people: {people}")
+    agent = Agent.load(mission=world.mission)
+    episodes = [play(agent, world, seed) for seed in range(3)]
+    assert [(episode.exited, episode.rescued) for episode in episodes] == [(True, 5)] * 3
 
 
 def test_the_shipped_dqns_clear_a_floor_plan(tmp_path):

@@ -49,11 +49,14 @@ def place_doors(spaces: list[Space], rng: np.random.Generator) -> list[Door]:
             doors.append(Door(centre, wall.length_m - JAMB_M, wall.spaces))
             continue
         widest_m = min(DOOR_WIDTH_M[1], wall.length_m - 2 * JAMB_M)
-        if widest_m < DOOR_WIDTH_M[0]:
+        # The steps of a slanted wall's pixels take up to a pixel from its doors.
+        is_slanted = abs(wall.line.way.real * wall.line.way.imag) > 1e-6
+        narrowest_m = DOOR_WIDTH_M[0] + is_slanted * shapes.PIXEL_M
+        if widest_m < narrowest_m:
             continue
         by_hall = any(spaces[index].use is Use.HALL for index in wall.spaces)
         if joined.merge(*wall.spaces) or rng.random() < (0.5 if by_hall else 0.1):
-            width_m = rng.uniform(DOOR_WIDTH_M[0], widest_m)
+            width_m = rng.uniform(narrowest_m, widest_m)
             play_m = wall.length_m - width_m - 2 * JAMB_M
             along_m = JAMB_M + width_m / 2 + rng.random() * play_m
             doors.append(Door(Line(wall.line.at(along_m), wall.line.way), width_m, wall.spaces))

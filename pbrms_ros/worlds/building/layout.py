@@ -14,6 +14,7 @@ from pbrms_ros.worlds.building.doors import place_doors
 from pbrms_ros.worlds.building.furniture import furnish
 from pbrms_ros.worlds.building.spaces import MARGIN_M, divide_building
 from pbrms_ros.worlds.nav2_map import load_map
+from pbrms_ros.worlds.outdoors import find_outdoors
 
 FEWEST_ROOMS = 2
 MOST_ROOMS = 2000
@@ -33,10 +34,11 @@ class FloorMap:
 
 
 def load_floor_map(path: str | Path) -> FloorMap:
-    """The floor of a Nav2 map."""
+    """The indoor floor of a Nav2 map."""
     occupancy = load_map(path)
     x, y, yaw = occupancy.spec.origin
-    return FloorMap(occupancy.free[::-1], occupancy.spec.resolution, (x, y, yaw), is_map_frame=True)
+    indoors = occupancy.free & ~find_outdoors(occupancy)
+    return FloorMap(indoors[::-1], occupancy.spec.resolution, (x, y, yaw), is_map_frame=True)
 
 
 def generate_building(rooms: int, rng: np.random.Generator) -> FloorMap:
