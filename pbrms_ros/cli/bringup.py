@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
+from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.process import node_class, ros, spin
 from pbrms_ros.worlds.world import WorldOptions
@@ -21,6 +22,9 @@ def bringup(
         float, typer.Option(min=0, max=1000, help="Steps per second; 0 for no limit.")
     ] = 0,
     namespace: Annotated[str, typer.Option(help="The graph's ROS namespace.")] = "",
+    report: ReportFile = None,
+    picture: PictureFile = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Play episodes through the four ROS 2 nodes, in one process."""
@@ -29,12 +33,13 @@ def bringup(
 
     if world.world in ("gazebo", "robot"):
         raise InputError(f"--world {world.world}: use the launch file, or `pbrms gazebo`")
+    files = ReportFiles.checked(report, picture, overwrite)
     given = world.model_dump(exclude_unset=True) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
     with ros():
         from pbrms_ros.nodes.together import play_together
 
-        played = play_together(values, namespace)
+        played = play_together(values, namespace, files.write)
     if played:
         print_result(total(played), as_json)
 

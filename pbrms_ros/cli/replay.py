@@ -1,5 +1,6 @@
 """`pbrms replay`: would the agent act as it did in a bag?"""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ import typer
 
 from pbrms_ros.cli.options import AgentOptions, Json, print_result
 from pbrms_ros.errors import needs_extra
+from pbrms_ros.text import one_line
 
 
 class ReplayOptions(AgentOptions):
@@ -25,22 +27,29 @@ def replay(
     The mission and policy are the recorded ones, unless given. The exit status is 1 if it differs.
     """
     with needs_extra("ros"):
-        from pbrms_ros.nodes import replay as bags
+        from pbrms_ros.nodes import replay as replaying
+        from pbrms_ros.nodes.bags import Bag
     from pbrms_ros.agent import Agent
 
-    notes = bags.noted(bag)
+    recorded = Bag(bag)
+    notes = recorded.notes.given()
+    if recorded.is_cut and (end := replaying.last_recorded(recorded)):
+        remark = f"pbrms: {bag}: cut off after step {end[1]} of episode {end[0]}"
+        unnoted = "" if notes else "; it does not say which --mission and --policy ran"
+        print(one_line(remark + unnoted), file=sys.stderr)
     if agent.policies:
         notes.pop("policy", None)
     chosen = {name: value for name, value in agent if value is not None}
     player = Agent.load(**notes | chosen)
-    result = bags.replay(bag, player, risk=agent.risk, step_budget=agent.step_budget)
+    result = replaying.replay(recorded, player, risk=agent.risk, step_budget=agent.step_budget)
     if as_json:
         print_result({"same": result.difference is None} | asdict(result), as_json)
     elif first := result.difference:
         print(
             f"Episode {first.episode} first differs at step {first.step}: the bag has "
-            f"{first.recorded}, and the agent would now choose {first.replayed}.\n{first.why}"
+            f"{first.recorded}, and the agent would now choose {first.replayed}."
         )
+        print(one_line(first.why))
     else:
         print(f"The same action at all {result.steps} steps of {result.episodes} episodes.")
     if result.skipped and not as_json:

@@ -18,11 +18,14 @@ from std_srvs.srv import Trigger
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.claims import SOLE_ROLES
 from pbrms_ros.nodes.declaring import declare
 from pbrms_ros.nodes.health import ERROR, OK, WARN, Health, status
 from pbrms_ros.nodes.parameters import NodeParameters
+from pbrms_ros.nodes.seat import Seat
 from pbrms_ros.nodes.serialised import MAP_FRAME, Malformed
 from pbrms_ros.specs.documents import override
+from pbrms_ros.text import one_line
 
 TICK = 0.1  # Seconds.
 
@@ -52,6 +55,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         # Watchdogs must run when simulated time stands still.
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(*topics.DIAGNOSTICS)
+        self._seat = Seat(self, name) if name in SOLE_ROLES else None
         self.every(TICK, self._tick)
         service = self._service_change_state
         service.callback = _refusing_bad_transitions(service.callback)
@@ -127,7 +131,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
     def complain(self, trouble: str) -> None:
         """Logs a trouble, and shows it on /diagnostics for a while."""
         if trouble != self.health.complaint:
-            self.get_logger().warning(trouble)
+            self.get_logger().warning(one_line(trouble))
         self.health.complain(trouble)
 
     def start(self) -> None:
@@ -140,7 +144,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
     def stop(self) -> None:
         if self.active:
             self.active = False
-            self.deactivate()
+            self._stand_down()
         if self.configured:
             self.configured = False
             self.cleanup()
@@ -152,13 +156,15 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.active = True
-        result = self._attempt(self.activate)
+        result = self._attempt(self._stand_up)
         self.active = not self._failure
+        if self._seat and not self.active:
+            self._seat.leave()
         return result
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.active = False
-        return self._attempt(self.deactivate, TransitionCallbackReturn.ERROR)
+        return self._attempt(self._stand_down, TransitionCallbackReturn.ERROR)
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
         return self._attempt(self.stop, TransitionCallbackReturn.ERROR)
@@ -170,6 +176,16 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         """Success here means unconfigured."""
         self.stop()
         return TransitionCallbackReturn.SUCCESS
+
+    def _stand_up(self) -> None:
+        if self._seat:
+            self._seat.take()
+        self.activate()
+
+    def _stand_down(self) -> None:
+        if self._seat:
+            self._seat.leave()
+        self.deactivate()
 
     def _attempt(
         self,
@@ -212,6 +228,8 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
 
     def _tick(self) -> None:
         if self.active:
+            if self._seat:
+                self._seat.announce()
             self.tick()
             level, message = self.condition()
             if level == OK and self.health.complaint:

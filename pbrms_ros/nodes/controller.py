@@ -1,9 +1,7 @@
 """The `controller` node: belief and controller, with a journal to survive a restart."""
 
-import os
 import time
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +16,7 @@ from pbrms_ros.nodes.conversions import Malformed, Resync, from_observation, fro
 from pbrms_ros.nodes.dashboard import Dashboard
 from pbrms_ros.nodes.durable import DurableController
 from pbrms_ros.nodes.parameters import ControllerParameters
+from pbrms_ros.nodes.reporter import Reporter
 from pbrms_ros.nodes.stage import StageNode
 from pbrms_ros.nodes.turns import Turn
 from pbrms_ros.specs.documents import override
@@ -36,10 +35,14 @@ class ControllerNode(StageNode[ControllerParameters]):
         self.listen(topics.RESYNC, self._on_resync)
         self.serve("abort", self.abort)
         self._dashboard = Dashboard(self)
+        self.reporter = Reporter(self)
 
     def configure(self) -> None:
         super().configure()
-        self.durable = DurableController(self.mission, self._journal_path(), self.complain)
+        journal = self.state_file(".journal")
+        self.durable = DurableController(
+            self.mission, journal, self.complain, self.settings.choices
+        )
         self.controller = self.durable.controller
         self.durable.order(limits=self._limits())
         self._tiles = {tile.code for tile in self.mission.vocabulary.tiles.values()}
@@ -49,11 +52,16 @@ class ControllerNode(StageNode[ControllerParameters]):
 
     def cleanup(self) -> None:
         self.durable.journal.close()
+        self.reporter.cut_short("interrupted")
 
     def tick(self) -> None:
         self._dashboard.refresh(self.settings.picture_rate)
+        if self.world_is_silent:
+            self.reporter.cut_short("the world is silent")
+        self.reporter.refresh(self.settings.picture_rate)
 
     def retuned(self, names: set[str]) -> None:
+        super().retuned(names)
         if names & {"risk", "step_budget"}:
             self._retuned = True
             self.durable.order(limits=self._limits())
@@ -67,11 +75,8 @@ class ControllerNode(StageNode[ControllerParameters]):
         settings = self.settings
         return override(self.mission.limits, risk=settings.risk, step_budget=settings.step_budget)
 
-    def _journal_path(self) -> Path:
-        home = Path(os.environ.get("ROS_HOME") or "~/.ros") / "pbrms"
-        name = self.get_fully_qualified_name().replace("/", ".")
-        folder = Path(self.settings.state_dir or home).expanduser()
-        return folder / f"domain-{self.context.get_domain_id()}{name}.journal"
+    def may_leave_for(self, turn: Turn) -> bool:
+        return self.reporter.ended
 
     def _on_observation(self, cloud: bytes) -> None:
         seen, final = from_observation(cloud)
@@ -81,7 +86,9 @@ class ControllerNode(StageNode[ControllerParameters]):
         if self.turn is None and self.judge(turn) != "early":
             self._recover(seen, final)
         if self.take(turn, lambda: self._step(seen, cloud)):
-            self._dashboard.follow(seen, final)  # The next stage need not wait for this.
+            # The next stage need not wait for these.
+            self._dashboard.follow(seen)
+            self.reporter.follow(final)
 
     def _recover(self, seen: Observation, final: bool) -> None:
         limits = self.controller.limits
@@ -92,7 +99,8 @@ class ControllerNode(StageNode[ControllerParameters]):
         self.answer = self.codec.to_context(last, self.stamp())
         self.get_logger().info(f"recovered the episode up to step {last.step}")
         if last.step == seen.step:
-            self._dashboard.follow(seen, final)
+            self._dashboard.follow(seen)
+        self.reporter.follow(final and last.step == seen.step)
         if self._retuned:  # What the operator told this process is newer than the journal.
             self.durable.order(limits=self._limits())
         elif changed := [
@@ -101,6 +109,8 @@ class ControllerNode(StageNode[ControllerParameters]):
             self.set_parameters_atomically([Parameter(name, value=it) for name, it in changed])
 
     def _step(self, seen: Observation, cloud: bytes) -> bytes:
+        if self.controller.episode != seen.episode:
+            self.reporter.cut_short("the world started again")
         if seen.step and self.controller.episode != seen.episode:
             self.complain(f"joined at step {seen.step} with no journal, so the map starts empty")
         try:

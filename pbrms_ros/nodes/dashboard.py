@@ -1,4 +1,4 @@
-"""What the controller shows an operator: pictures, its status, and the mission report."""
+"""What the controller shows an operator: pictures, and its status."""
 
 from collections import deque
 from importlib.util import find_spec
@@ -17,7 +17,7 @@ from pbrms_ros.nodes.geometry import occupancy, pose, transform
 from pbrms_ros.nodes.health import OK, WARN, status
 from pbrms_ros.nodes.pictures import Pictures
 from pbrms_ros.nodes.turns import Turn
-from pbrms_ros.report import Place, make_report
+from pbrms_ros.report import Place
 
 if TYPE_CHECKING:
     from pbrms_ros.nodes.controller import ControllerNode
@@ -30,7 +30,6 @@ class Dashboard:
     def __init__(self, node: "ControllerNode") -> None:
         self._node = node
         self._frames = node.create_publisher(*topics.FRAME)
-        self._reports = node.create_publisher(*topics.REPORT)
         drawings: list[tuple[topics.Topic, Any]] = [
             (topics.MAP, self._map),
             (topics.UNSEEN, lambda: markers.unseen(node.controller, node.header())),
@@ -54,7 +53,7 @@ class Dashboard:
     def _frame(self) -> Frame:
         return self._node.controller.frame
 
-    def follow(self, seen: Observation, final: bool) -> None:
+    def follow(self, seen: Observation) -> None:
         """Call it once the controller has taken the step."""
         node, controller, last = self._node, self._node.controller, self._seen
         self._seen = seen
@@ -75,8 +74,6 @@ class Dashboard:
         if controller.switch is not self._switch:
             self._switch = controller.switch
             self._pictures.show(topics.STATUS.name, self._version())
-        if final:
-            self._report(seen)
 
     def refresh(self, rate: float) -> None:
         if self._seen and self._node.controller.choice:
@@ -139,18 +136,3 @@ class Dashboard:
         level = WARN if controller.progress.stalled else OK
         mine = status("task", level, controller.why(), values)
         return DiagnosticArray(header=self._node.header(), status=[mine])
-
-    def _report(self, seen: Observation) -> None:
-        report = make_report(self._node.controller)
-        totals = {"episode": seen.episode, "step": seen.step, "risk": report.risk}
-        totals |= {"expected_left": report.expected_left}
-        rows = [status("mission", OK, report.headline, totals)]
-        for person in report.people:
-            values = {"x": person.place.x, "y": person.place.y, "found_step": person.found_step}
-            values |= {} if person.helped_step is None else {"helped_step": person.helped_step}
-            level = WARN if person.helped_step is None else OK
-            rows.append(status(person.name, level, str(person), values))
-        for lock in report.locked:
-            rows.append(status(lock.tile, WARN, str(lock), {"x": lock.place.x, "y": lock.place.y}))
-        self._reports.publish(DiagnosticArray(header=self._node.header(), status=rows))
-        self._node.get_logger().info(str(report))

@@ -1,6 +1,6 @@
 """A controller whose every input is journalled, so that a new process can take over from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from pbrms_ros.control.controller import Controller
@@ -8,11 +8,19 @@ from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import Context, Observation
 from pbrms_ros.nodes.conversions import Orders, from_observation, from_values, to_values
-from pbrms_ros.nodes.journal import Entry, Journal
+from pbrms_ros.nodes.journal import Entry, Journal, Record
 from pbrms_ros.nodes.turns import Turn
-from pbrms_ros.specs.documents import override
+from pbrms_ros.specs.documents import Strict, override
 
 SNAPSHOT_EVERY = 5000  # Steps. A snapshot's cost grows with the map; replaying these takes 1 s.
+DAMAGE = (OSError, ValueError, KeyError, RuntimeError)  # What a damaged journal can raise.
+
+
+class Origin(Strict):
+    """The files that `load_mission` was given. Empty ones were not set."""
+
+    mission: str = ""
+    choices: str = ""
 
 
 def obey(controller: Controller, orders: Orders) -> None:
@@ -20,11 +28,37 @@ def obey(controller: Controller, orders: Orders) -> None:
     controller.limits = override(Limits(), risk=orders.risk, step_budget=orders.step_budget or None)
 
 
+def play_back(
+    controller: Controller, records: Iterable[Record]
+) -> Iterator[tuple[Observation, bool, Context]]:
+    """Gives each step's observation, whether that is the episode's last, and the answer."""
+    for kind, content in records:
+        if kind == Entry.SNAPSHOT:
+            controller.restore(content)
+        elif kind == Entry.ORDERS:
+            obey(controller, from_values(content, Orders)[1])
+        elif kind != Entry.ORIGIN:
+            seen, final = from_observation(content)
+            yield seen, final, controller.step(seen)
+
+
 class DurableController:
     """The episode goes on if the journal cannot be written or read. `complain` is told."""
 
-    def __init__(self, mission: Mission, path: Path, complain: Callable[[str], None]) -> None:
-        self.controller, self.journal = Controller(mission), Journal(path)
+    def __init__(
+        self,
+        mission: Mission,
+        path: Path,
+        complain: Callable[[str], None],
+        choices: str | None = None,
+    ) -> None:
+        """`choices` is the file that the mission was loaded with, if any."""
+        origin = Origin(
+            mission=str(mission.path.resolve()),
+            choices=str(Path(choices).expanduser().resolve()) if choices else "",
+        )
+        self.controller = Controller(mission)
+        self.journal = Journal(path, origin.model_dump_json().encode())
         self.context: Context | None = None
         self._complain = complain
 
@@ -55,15 +89,9 @@ class DurableController:
         """Replays the journal, if it is of this episode. That sets `context`."""
         controller, before = self.controller, self.orders
         try:
-            for kind, content in self.journal.resume(episode):
-                if kind == Entry.SNAPSHOT:
-                    controller.restore(content)
-                elif kind == Entry.ORDERS:
-                    obey(controller, from_values(content, Orders)[1])
-                else:
-                    seen, _ = from_observation(content)
-                    self.context = controller.step(seen)
-        except (OSError, ValueError, KeyError, RuntimeError) as error:
+            for _, _, context in play_back(controller, self.journal.resume(episode)):
+                self.context = context
+        except DAMAGE as error:
             self._complain(f"{self.journal.path}: cannot be used: {error}")
             self.context = None
             controller.reset()

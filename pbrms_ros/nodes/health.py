@@ -7,6 +7,8 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
+from pbrms_ros.text import one_line
+
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 DROPS = ("repeated", "stale", "early", "malformed")
 _COMPLAIN_FOR = 3.0  # Seconds.
@@ -14,7 +16,9 @@ _COMPLAIN_FOR = 3.0  # Seconds.
 
 def status(name: str, level: bytes, message: str, values: Mapping[str, Any]) -> DiagnosticStatus:
     pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
-    return DiagnosticStatus(level=level, name=name, message=message, values=pairs)
+    return DiagnosticStatus(
+        level=level, name=one_line(name), message=one_line(message), values=pairs
+    )
 
 
 class Health:

@@ -4,8 +4,10 @@ The file is a line with the format and the episode, then records of kind, length
 Appends are not synced: they outlive the process, which is what a respawn needs.
 """
 
+import re
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import IntEnum
 from io import FileIO
 from pathlib import Path
@@ -14,17 +16,23 @@ from pbrms_ros.storage import write_atomically
 
 FORMAT = 1
 _HEAD = struct.Struct("<BI")
+_TITLE = re.compile(rb"pbrms journal (\d{1,9}), episode (\d{1,19})\n")
+
+Record = tuple[int, bytes]  # Its kind and its content.
 
 
 class Entry(IntEnum):
     SNAPSHOT = 0
     OBSERVATION = 1
     ORDERS = 2
+    ORIGIN = 3
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, origin: bytes) -> None:
+        """`origin` says which mission runs."""
         self.path = path
+        self._origin = _record(Entry.ORIGIN, origin)
         self.length = 0  # Records appended since the last snapshot.
         self._file: FileIO | None = None
 
@@ -32,11 +40,15 @@ class Journal:
         """Replaces the file. Raises InputError or OSError, and then appends do nothing."""
         self.close()
         self.length = 0
-        if snapshot is None:  # Nothing in the old file is of use, so spare the wait for the disk.
+        head = _title(episode) + self._origin
+        if snapshot is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.write_bytes(_title(episode))
+            # A graph that is started again after a crash must not erase the crashed one's report.
+            with suppress(FileNotFoundError):
+                self.path.replace(self.path.with_name(f"{self.path.name}.previous"))
+            self.path.write_bytes(head)
         else:
-            write_atomically(self.path, _title(episode) + _record(Entry.SNAPSHOT, snapshot))
+            write_atomically(self.path, head + _record(Entry.SNAPSHOT, snapshot))
         self._file = FileIO(self.path, "a")
 
     def append(self, kind: Entry, content: bytes) -> None:
@@ -50,25 +62,43 @@ class Journal:
                 self.close()  # What came after a gap would be worse than nothing.
                 raise
 
-    def resume(self, episode: int) -> Iterator[tuple[int, bytes]]:
+    def resume(self, episode: int) -> Iterator[Record]:
         """If the file is of this episode, gives its whole records and goes on after them."""
         data = self.path.read_bytes() if self.path.is_file() else b""
         if not data.startswith(_title(episode)):
             return
-        at = len(_title(episode))
-        while (start := at + _HEAD.size) <= len(data):
-            kind, length = _HEAD.unpack_from(data, at)
-            if start + length > len(data):
-                break
-            at, self.length = start + length, self.length + 1
-            yield kind, data[start:at]
+        end = len(_title(episode))
+        for kind, content in _records(data, end):
+            end += _HEAD.size + len(content)
+            self.length += 1
+            yield kind, content
         self._file = FileIO(self.path, "a")
-        self._file.truncate(at)
+        self._file.truncate(end)
 
     def close(self) -> None:
         if self._file:
             self._file.close()
             self._file = None
+
+
+def read_journal(path: Path) -> list[Record]:
+    """Its whole records. This changes nothing in the file, which a controller may be writing."""
+    data = path.read_bytes()
+    title = _TITLE.match(data)
+    if not title:
+        raise ValueError("it does not start as one does")
+    if int(title[1]) != FORMAT:
+        raise ValueError(f"it has format {int(title[1])}, but this pbrms reads format {FORMAT}")
+    return list(_records(data, title.end()))
+
+
+def _records(data: bytes, at: int) -> Iterator[Record]:
+    while (start := at + _HEAD.size) <= len(data):
+        kind, length = _HEAD.unpack_from(data, at)
+        at = start + length
+        if at > len(data):
+            return
+        yield kind, data[start:at]
 
 
 def _title(episode: int) -> bytes:

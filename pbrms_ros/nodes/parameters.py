@@ -48,6 +48,9 @@ class StageParameters(NodeParameters):
     world_timeout: float = Field(
         0.5, ge=0.2, le=60, description="Seconds of silence after which the world counts as lost."
     )
+    state_dir: str | None = Field(
+        None, description="The folder for what a restart needs; $ROS_HOME/pbrms, if left out."
+    )
 
 
 class PictureParameters(StageParameters):
@@ -59,9 +62,6 @@ class ControllerParameters(PictureParameters):
         None, gt=0, description="Leave when fewer people than this are expected to remain."
     )
     step_budget: int | None = Field(None, ge=1, description="Be out within this many steps.")
-    state_dir: str | None = Field(
-        None, description="The folder for the journal; $ROS_HOME/pbrms, if left out."
-    )
 
 
 class AgentParameters(StageParameters):

@@ -32,9 +32,14 @@ class Pictures:
 
     def show(self, name: str, version: Hashable) -> bool:
         """Publishes one now, if it is out of date and anyone listens."""
-        publisher, draw = self._drawings[name]
+        publisher, _ = self._drawings[name]
         if not publisher.get_subscription_count() or self._shown.get(name) == version:
             return False
+        self.publish(name, version)
+        return True
+
+    def publish(self, name: str, version: Hashable) -> None:
+        """Publishes one now, also for those who will listen only later."""
+        publisher, draw = self._drawings[name]
         publisher.publish(draw())
         self._shown[name] = version
-        return True

@@ -35,7 +35,8 @@ class PolicyNode(StageNode[PolicyParameters]):
         self.take(Turn(given.episode, given.step), lambda: self._act(given))
 
     def _act(self, given: PolicyInput) -> bytes:
-        if given.step == 0 and self._source() != self._tried:
+        # A successor's first step may come with parameters that it has just recalled.
+        if (given.step == 0 or self.turn is None) and self._source() != self._tried:
             try:
                 self._load()
                 self.get_logger().info(f"now acting by {self._name()}")

@@ -9,7 +9,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pbrms_ros.errors import InputError, needs_extra, unknown
@@ -97,8 +97,10 @@ def spin(nodes: Sequence["ManagedNode[Any]"]) -> None:
         run_until(lambda: time.monotonic() >= end)
     finally:
         catch_signals(signal.SIG_IGN)
-        for node in nodes:
-            node.stop()
-        executor.shutdown()
-        for node in nodes:
-            node.destroy_node()
+        # These run last to first. One node's failure to stop must not cost another's report.
+        with ExitStack() as ending:
+            for node in nodes:
+                ending.callback(node.destroy_node)
+            ending.callback(executor.shutdown)
+            for node in reversed(nodes):
+                ending.callback(node.stop)

@@ -1,6 +1,7 @@
 """The `recorder` node: writes the graph's topics to an MCAP bag."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,14 +14,14 @@ from rosbags.typesys import Stores, get_typestore
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.bags import Notes
 from pbrms_ros.nodes.base import ManagedNode
 from pbrms_ros.nodes.health import ERROR, OK, WARN
 from pbrms_ros.nodes.joining import Joining
 from pbrms_ros.nodes.parameters import RecorderParameters
 
 EXTRAS = (topics.ORDERS, topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES)
-# What `pbrms replay` needs to know to be the same agent.
-NOTED = ("mission", "policy", "policies", "choices")
+FLUSH_SECONDS = 0.25  # What a killed recorder may lose.
 
 
 class RecorderNode(ManagedNode[RecorderParameters]):
@@ -29,6 +30,7 @@ class RecorderNode(ManagedNode[RecorderParameters]):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", RecorderParameters, **options)
         self._listening: list[Any] = []
+        self.every(FLUSH_SECONDS, self._flush)
 
     def configure(self) -> None:
         self._path = Path(self.settings.bag or time.strftime("pbrms-%Y%m%d-%H%M%S")).expanduser()
@@ -40,8 +42,11 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             self._writer.open()
         except OSError as error:
             raise InputError(f"{self._path}: cannot write: {error.strerror}") from None
-        for name in NOTED:
-            self._writer.set_custom_data(name, getattr(self.settings, name) or "")
+        notes = Notes(**{name: getattr(self.settings, name) or "" for name in Notes.model_fields})
+        notes.save(self._path)
+        for name, value in notes:
+            self._writer.set_custom_data(name, value)
+        self._file: Any = self._writer.storage  # The library has no other way to flush.
         self.get_logger().info(f"recording to {self._path}")
         self._types = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, Connection] = {}
@@ -56,10 +61,14 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             self.destroy_subscription(self._listening.pop())
 
     def cleanup(self) -> None:
+        if self._trouble:  # An index after a gap would make the bag look whole.
+            with suppress(OSError):
+                self._file.bio.close()
+            raise InputError(self._trouble)
         try:
             self._writer.close()
         except OSError as error:
-            raise InputError(f"{self._path}: cannot write: {error.strerror}") from None
+            raise InputError(self._cut_off(error)) from None
 
     def condition(self) -> tuple[bytes, str]:
         if self._trouble:
@@ -92,9 +101,25 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             try:
                 self._writer.write(connection, self.get_clock().now().nanoseconds, data)
             except OSError as error:
-                self._trouble = f"{self._path}: stopped recording: {error.strerror}"
+                self._trouble = self._cut_off(error)
             self.health.stepped(began)
             self._joining.heard(topic)
+
+    def _flush(self) -> None:
+        """The library would keep up to 1 MiB in memory, which is minutes of a slow world."""
+        if self.configured and not self._trouble:
+            try:
+                if self._file.chunk.msgs:
+                    self._file.close_chunk()
+                self._file.bio.flush()
+            except OSError as error:
+                self._trouble = self._cut_off(error)
+
+    def _cut_off(self, error: OSError) -> str:
+        return (
+            f"{self._path}: stopped recording at {time.strftime('%H:%M:%S')}: {error.strerror}; "
+            "the bag replays up to there"
+        )
 
 
 def _noted(qos: QoSProfile) -> interfaces.Qos:

@@ -32,7 +32,7 @@ NOT_RUN = {
     r"tensorboard |pbrms node ": "it runs until it is stopped; test/nodes starts each node",
     r"rcssserver |pbrms keepaway .*--server": "rcssserver is in no registry",
     r"pbrms gazebo ": "Gazebo has an environment of its own, in which test/gazebo runs",
-    r"pbrms replay ": "its bag comes from ros2 launch; test_bags.py records and replays one",
+    r"pbrms (replay|report)": "its bag or journal comes from a graph, as in test/nodes",
 }
 NEEDS = {"pbrms bringup": "rclpy", "pbrms sweep": "ray", "minigrid": "minigrid"}
 OWN_PROCESS = ("bringup", "sweep")  # They take over the signals, or start servers.

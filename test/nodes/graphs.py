@@ -139,6 +139,15 @@ class Graph:
     def says(self, node, words):
         return self.until(lambda: (it := self.health(node)) and words in it.message and it)
 
+    def reported(self, unfinished):
+        """Waits for a report that is unfinished for this cause, and gives its first status."""
+
+        def matching():
+            statuses = [message.status[0] for message in self.heard["report"]]
+            return [each for each in statuses if values(each)["unfinished"] == unfinished]
+
+        return self.until(matching)[-1]
+
     def latest(self):
         """The turn and outcome of the last step heard."""
         outcomes = self.heard["outcome"]

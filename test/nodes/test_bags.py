@@ -52,10 +52,6 @@ def test_a_bag_replays_and_shows_where_another_agent_differs(graph):
 
     with pytest.raises(InputError, match="never overwritten"):
         graph.host("recorder", bag=str(bag))
-    file = next(bag.glob("*.mcap"))
-    file.write_bytes(file.read_bytes()[:-5000])
-    with pytest.raises(InputError, match="my bag: not a readable bag"):
-        replay(bag)
 
 
 def test_the_world_is_held_until_the_recorder_has_heard_every_stage(graph):

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from itertools import permutations
 
@@ -26,7 +27,7 @@ def test_four_processes_take_the_same_actions_as_one(graph):
     world = graph.spawn("world", seed=11, episodes=2, slip=0.05, wait_for="probe", keep_alive=True)
     assert graph.episodes(2) == [alone(seed, "dqn", slip=0.05) for seed in (11, 12)]
     graph.until(lambda: world.output().count("success") == 2)
-    assert stages[0].output().count("Mission report") == 2
+    assert len(re.findall(r"Mission report: \d", stages[0].output())) == 2
     outcomes = [from_values(message, Outcome)[1] for message in graph.heard["outcome"]]
     assert any(outcome.reward > 0 for outcome in outcomes)
 

@@ -45,7 +45,7 @@ def test_abort_leads_to_the_exit(graph):
     assert graph.call("controller/abort").success
     assert len(graph.episodes()[0]) < len(alone(0, rooms=2, lock=0.0))
     assert graph.until(lambda: graph.latest()[1].terminated)
-    assert "aborted" in graph.until(lambda: graph.heard["report"])[0].status[0].message
+    assert graph.reported("").message.startswith("aborted")
     task = values(graph.heard["status"][-1].status[0])
     assert (task["task"], task["aborted"]) == ("explore.RETREAT", "True")
 
