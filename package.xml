@@ -34,6 +34,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-stable-baselines3-pip</exec_depend>
   <exec_depend>python3-torch</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

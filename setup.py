@@ -38,6 +38,7 @@ setup(
         "pillow>=11",
         "psutil>=5.9",
         "pydantic>=2.11",
+        "pyyaml>=6",
         "rescue-gridworld>=1.1.0,<3",
         "rich>=13",
         "rosbags>=0.11",

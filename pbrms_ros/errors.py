@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The one error, and the one warning, that users are meant to see."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """A file, option or parameter is wrong. The message names the place and the cause."""
+
+
+class InputWarning(UserWarning):
+    """A file can be used, but is probably not what its user means."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

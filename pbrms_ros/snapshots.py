@@ -5,16 +5,30 @@ import io
 import json
 import zlib
 from functools import cache
+from tokenize import TokenError
 from typing import Annotated, Any, ClassVar, TypeVar, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import GetPydanticSchema, PlainSerializer, TypeAdapter
+from pydantic import GetPydanticSchema, PlainSerializer, TypeAdapter, ValidationError
 from pydantic_core import core_schema
 
 from pbrms_ros.errors import InputError
 
 FORMAT = 1
+MAX_ARRAY_BYTES = 2**30  # More than any layer of the largest map.
+# What a damaged snapshot can raise, in its readers or while the state is rebuilt.
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    ArithmeticError,
+    RecursionError,
+    MemoryError,
+    SyntaxError,
+    TokenError,
+    zlib.error,
+)
 
 
 def _pack(array: NDArray[Any]) -> str:
@@ -24,7 +38,15 @@ def _pack(array: NDArray[Any]) -> str:
 
 
 def _unpack(text: str) -> NDArray[Any]:
-    return np.load(io.BytesIO(zlib.decompress(base64.b64decode(text))), allow_pickle=False)
+    inflater = zlib.decompressobj()
+    data = inflater.decompress(base64.b64decode(text), MAX_ARRAY_BYTES)
+    if not inflater.eof:
+        raise ValueError("an array is cut short, or too large")
+    return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+
+
+def _checksum(state: Any) -> int:
+    return zlib.crc32(json.dumps(state).encode())
 
 
 Array = Annotated[
@@ -45,7 +67,8 @@ class Stateful:
     """The attributes annotated in the class body are the state. All others follow from them."""
 
     def save(self) -> bytes:
-        return json.dumps({"format": FORMAT, "state": self._state()}).encode()
+        state = self._state()
+        return json.dumps({"format": FORMAT, "checksum": _checksum(state), "state": state}).encode()
 
     def restore(self, saved: bytes) -> None:
         """Takes what `save` gave, from an object that was built for the same mission."""
@@ -53,9 +76,14 @@ class Stateful:
             snapshot = json.loads(saved)
             if snapshot["format"] != FORMAT:
                 raise ValueError(f"format {snapshot['format']} is not {FORMAT}")
+            # The kernels check no bounds, so a changed number could crash the process later.
+            # Release 0.1.0 wrote no checksum.
+            if "checksum" in snapshot and snapshot["checksum"] != _checksum(snapshot["state"]):
+                raise ValueError("it does not match its checksum")
             self._adopt(snapshot["state"])
-        except (ValueError, KeyError, TypeError, zlib.error) as error:
-            raise InputError(f"not a usable {type(self).__name__} snapshot: {error}") from error
+        except _DAMAGE as error:
+            cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+            raise InputError(f"not a usable {type(self).__name__} snapshot: {cause}") from error
 
     def _restored(self) -> None:
         """Rebuilds what follows from the state."""

@@ -1,11 +1,12 @@
 """What `pbrms check` does with each kind of file."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pbrms_ros.cli.kinds import MODELS, Company, kind_of
-from pbrms_ros.errors import InputError
+from pbrms_ros.errors import InputError, InputWarning
 from pbrms_ros.learning.curriculum import load_curriculum
 from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.weights import MANIFEST
@@ -68,7 +69,7 @@ def _mission(document: Document, _: Company) -> Iterator[Finding]:
     mission = load_mission(_not_a_name(document.path))
     yield from review_mission(mission)
     if mission.policies and mission.policies.exists():
-        DqnPolicy.load(mission.policies, mission)
+        yield from _weights(mission.policies, mission)
     else:
         lack = f"no folder {mission.policies}" if mission.policies else "names no weights"
         cause = f"{lack}; train some with 'pbrms train', or run with '--policy greedy'"
@@ -112,8 +113,14 @@ def _manifest(document: Document, company: Company) -> Iterable[Finding]:
     if document.path.name != MANIFEST:
         raise document.error([], f"the manifest of a folder of weights must be named {MANIFEST}")
     with _read_with(company.mission_for(document.path, document.data["mission"])) as mission:
-        DqnPolicy.load(document.path.parent, mission)
-    return ()
+        return _weights(document.path.parent, mission)
+
+
+def _weights(folder: Path, mission: Mission) -> list[Finding]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", InputWarning)
+        DqnPolicy.load(folder, mission)
+    return [Finding(str(it.message), fatal=False) for it in caught if it.category is InputWarning]
 
 
 def _parameters(document: Document, _: Company) -> Iterable[Finding]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pbrms_ros.cli.options import Json, print_result
+from pbrms_ros.text import one_line
 from pbrms_ros.worlds.world import WorldOptions
 
 if TYPE_CHECKING:
@@ -63,7 +64,8 @@ def train(
 
 
 def command_line() -> str:
-    return shlex.join(["pbrms", *sys.argv[1:]])
+    """For a manifest, whose reader refuses control characters."""
+    return one_line(shlex.join(["pbrms", *sys.argv[1:]]))
 
 
 def _show(trainer: "Trainer") -> None:

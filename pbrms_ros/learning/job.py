@@ -72,6 +72,7 @@ class Progress(Strict):
     episodes: int = 0
     best: Score | None = None  # In the stage that was evaluated last.
     reports: tuple[Report, ...] = ()
+    keeps_source: bool = False  # It started from its folder's weights, which stay until it ends.
 
     @property
     def finished(self) -> bool:

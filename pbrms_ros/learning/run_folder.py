@@ -10,10 +10,12 @@ from pydantic import ValidationError
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.job import Progress
 from pbrms_ros.learning.tensor_files import Arrays, read_tensors, write_tensors
+from pbrms_ros.learning.unfinished import CHECKPOINT
 from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
 from pbrms_ros.specs.documents import first_fault
 
-CHECKPOINT, CURVES, LOGS = "checkpoint.safetensors", "curves.png", "training-logs"
+CURVES = "curves.png"
+LOGS = "training-logs"
 
 
 class RunFolder:
@@ -37,7 +39,14 @@ class RunFolder:
     def resumable(self) -> bool:
         return (self.path / CHECKPOINT).exists()
 
-    def claim(self, overwrite: bool) -> None:
+    def holds_weights_of(self, source: Path) -> bool:
+        """Whether these are the very files, under whichever name."""
+        try:
+            return (self.path / WEIGHTS).samefile(source / WEIGHTS)
+        except OSError:
+            return False
+
+    def claim(self, overwrite: bool, keep_weights: bool) -> None:
         """Makes room for a new run. Files that are not a run's are left alone."""
         names = (WEIGHTS, MANIFEST, CURVES, LOGS, CHECKPOINT)
         for path in (self.path / name for name in names if (self.path / name).exists()):
@@ -46,6 +55,8 @@ class RunFolder:
                     f"{self.path}: already holds a run's {path.name}; go on with --resume, "
                     "replace it with --overwrite, or choose another folder"
                 )
+            if keep_weights and path.name in (WEIGHTS, MANIFEST):
+                continue
             try:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             except OSError as error:

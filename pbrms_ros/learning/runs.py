@@ -41,9 +41,12 @@ def open_run(
             trainer = Trainer(folder, progress, device, live)
             trainer.restore(arrays)
         else:
-            trainer = Trainer(folder, Progress(job=job, command=command), device, live)
-            if policies:
-                trainer.start_from(Path(policies).expanduser())
-            folder.claim(overwrite)
+            source = Path(policies).expanduser() if policies else None
+            keeps_source = source is not None and folder.holds_weights_of(source)
+            progress = Progress(job=job, command=command, keeps_source=keeps_source)
+            trainer = Trainer(folder, progress, device, live)
+            if source:
+                trainer.start_from(source)
+            folder.claim(overwrite, keep_weights=keeps_source)
         trainer.save()  # A resumed run may have died between its checkpoint and the rest.
         yield trainer

@@ -18,6 +18,7 @@ from pbrms_ros.learning.logs import write_logs
 from pbrms_ros.learning.run_folder import CHECKPOINT, CURVES, LOGS, RunFolder
 from pbrms_ros.learning.tensor_files import Arrays, nest, under
 from pbrms_ros.learning.transitions import Transition
+from pbrms_ros.learning.unfinished import Reached
 from pbrms_ros.learning.weights import load_weights, save_weights
 from pbrms_ros.messages import PolicyInput
 from pbrms_ros.storage import write_atomically
@@ -90,8 +91,12 @@ class Trainer:
 
     def publish(self) -> None:
         """Writes all that follows from the checkpoint: the best weights, logs and plot."""
-        if self.best:
+        if self.best and (self._live or self.progress.finished):
             save_weights(self.folder.path, self.manifest, self.best)
+        elif self.best and not self.progress.keeps_source:
+            done = self.progress.stage
+            reached = Reached(stages_done=done, stages=len(self.stages), steps=self.learner.steps)
+            save_weights(self.folder.path, self.manifest, self.best, reached)
         write_logs(self.folder.path / LOGS, self.progress)
         if self.progress.finished and not self._live:
             panels = [(title, [curve]) for title, curve in self.progress.curves()]

@@ -1,13 +1,15 @@
 """A folder of trained weights: weights.safetensors, and manifest.json to say what they are."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from pbrms_ros.errors import InputError
+from pbrms_ros.errors import InputError, InputWarning
 from pbrms_ros.learning.tensor_files import Arrays, read_tensors, write_tensors
+from pbrms_ros.learning.unfinished import CHECKPOINT, Reached, how_to_resume, why_unfinished
 from pbrms_ros.machines.mission import Mission, SurfaceSettings
 from pbrms_ros.specs.documents import Document, Strict, read
 from pbrms_ros.storage import write_atomically
@@ -39,13 +41,21 @@ class Manifest(Strict):
         return primitive, self.primitives[primitive]
 
 
-def save_weights(folder: Path, manifest: Manifest, arrays: Arrays) -> None:
+def save_weights(
+    folder: Path, manifest: Manifest, arrays: Arrays, unfinished: Reached | None = None
+) -> None:
     """A run's manifest never changes, so a reader cannot meet one that is out of step."""
     write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
-    write_tensors(folder / WEIGHTS, arrays)
+    write_tensors(folder / WEIGHTS, arrays, unfinished.model_dump_json() if unfinished else "")
 
 
 def load_weights(folder: Path, mission: Mission) -> tuple[Manifest, Arrays]:
+    """Warns if they are of a training that has not ended."""
+    if (folder / CHECKPOINT).is_file() and not (folder / WEIGHTS).exists():
+        raise InputError(
+            f"{folder}: no weights yet, as training has not reached its first evaluation; "
+            + how_to_resume(folder)
+        )
     if not (folder / MANIFEST).is_file():
         raise InputError(
             f"{folder}: not a folder of weights, as it has no {MANIFEST}; "
@@ -54,10 +64,12 @@ def load_weights(folder: Path, mission: Mission) -> tuple[Manifest, Arrays]:
     document = read(folder / MANIFEST)
     manifest = document.validate(Manifest)
     _check_fit(document, manifest, mission)
-    arrays, _ = read_tensors(folder / WEIGHTS)
+    arrays, note = read_tensors(folder / WEIGHTS)
     for name, array in arrays.items():
         if array.dtype != np.float32 or not np.isfinite(array).all():
             raise InputError(f"{folder / WEIGHTS}: {name}: should hold finite float32 values")
+    if remark := why_unfinished(folder, note):
+        warnings.warn(remark, InputWarning, stacklevel=2)
     return manifest, arrays
 
 

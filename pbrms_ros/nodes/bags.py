@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rclpy.serialization import deserialize_message
-from rosbags.rosbag2 import Reader, ReaderError
+from rosbags.rosbag2 import Reader
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import cut_mcap
@@ -45,7 +45,7 @@ class Bag:
             with Reader(path) as reader:
                 custom = getattr(reader.storage.metadata, "custom", None) or {}
             self.notes = Notes(**{name: custom.get(name) or "" for name in Notes.model_fields})
-        except (ReaderError, OSError) as error:
+        except Exception as error:  # On a damaged index, the library raises errors of any kind.
             self._cut_file = _only_mcap(path)
             if self._cut_file is None:
                 raise InputError(f"{path}: not a readable bag: {error}") from None
@@ -82,7 +82,9 @@ class Bag:
                 wanted = [each for each in reader.connections if is_wanted(each.topic)]
                 for connection, _, data in reader.messages(wanted) if wanted else ():
                     yield connection.topic, bytes(data)
-        except (ReaderError, OSError) as error:
+        except InputError:
+            raise
+        except Exception as error:
             raise InputError(f"{self.path}: not a readable bag: {error}") from None
 
 

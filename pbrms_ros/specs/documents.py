@@ -5,11 +5,13 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
+import yaml as libyaml
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -20,6 +22,10 @@ from pbrms_ros.errors import InputError, unknown
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # Counted with aliases expanded, which is what stops an alias bomb.
+_MAX_TOP_LEVEL_LIST = 1000  # No kind of file is a list. A short one gets its model's message.
+# What pbrms itself writes grows with the work done, so it has no limit but that on aliases:
+# learned choices, frozen plans and the results of trials.
+_WRITTEN_BY_US = re.compile(rb'^(learned:|plan:|{"format":1,"trial":)', re.MULTILINE)
 _CHARACTERS_PER_VALUE = 64  # So that a long text cannot be repeated without end either.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # YAML allows tabs wherever they do not indent a value, but its reader here does not.
@@ -102,15 +108,22 @@ def first_fault(error: ValidationError, model: type[BaseModel]) -> tuple[Place, 
     return place, cause
 
 
-def read(path: str | Path) -> Document:
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own fails on `~draft.yaml`.
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
+            if _WRITTEN_BY_US.search(content):
+                return content + file.read()
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KiB")
+    return content
+
+
+def read(path: str | Path) -> Document:
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own fails on `~draft.yaml`.
+    content = read_bytes(path)
     data, root = _parse(path, content)
     return Document(path, copy.deepcopy(data), root)
 
@@ -139,11 +152,13 @@ def _parse(path: Path, content: bytes) -> tuple[Any, Node]:
     """Parsing is slow, and checking a mission reads each of its files several times."""
     text, yaml = _text(path, content), YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
+    max_values = MAX_VALUES + (len(content) if _WRITTEN_BY_US.search(content) else 0)
+    _count_values(path, text, max_values)
     try:
         root = yaml.compose(text)
         if root is None:
             raise InputError(f"{path}: the file is empty")
-        _check_nodes(path, root)
+        _check_nodes(path, root, max_values)
         return yaml.constructor.construct_document(root), root
     except InputError:
         raise
@@ -168,7 +183,24 @@ def _text(path: Path, content: bytes) -> str:
     return _BLANKS_THAT_INDENT_NOTHING.sub(lambda blanks: blanks[0].replace("\t", " "), text)
 
 
-def _check_nodes(path: Path, root: Node) -> None:
+def _count_values(path: Path, text: str, max_values: int) -> None:
+    """libyaml reads only YAML 1.1, but many times as fast, so it finds out what is too long."""
+    values = depth = 0
+    with suppress(libyaml.YAMLError):  # The other reader has the last word on the syntax.
+        for event in libyaml.parse(text, libyaml.CBaseLoader):
+            if not values and isinstance(event, libyaml.SequenceStartEvent):
+                max_values = _MAX_TOP_LEVEL_LIST
+            values += isinstance(event, libyaml.NodeEvent)
+            depth += isinstance(event, libyaml.CollectionStartEvent)
+            depth -= isinstance(event, libyaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:  # The other reader is quick to refuse this.
+                return
+            if values > max_values:
+                where = f"{path}:{event.start_mark.line + 1}"
+                raise InputError(f"{where}: past the limit of {max_values} values")
+
+
+def _check_nodes(path: Path, root: Node, max_values: int) -> None:
     pending, values = [(root, 1)], 1
     while pending:
         node, depth = pending.pop()
@@ -182,10 +214,10 @@ def _check_nodes(path: Path, root: Node) -> None:
             _check_text(path, node)
             values += len(node.value) // _CHARACTERS_PER_VALUE
         values += len(children)
-        if values > MAX_VALUES or depth > MAX_DEPTH:
+        if values > max_values or depth > MAX_DEPTH:
             raise InputError(
                 f"{path}:{node.start_mark.line + 1}: with aliases expanded, past the limit of "
-                f"{MAX_VALUES} values or {MAX_DEPTH} levels"
+                f"{max_values} values or {MAX_DEPTH} levels"
             )
         pending.extend((child, depth + 1) for child in children)
 

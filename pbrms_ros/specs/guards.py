@@ -13,6 +13,7 @@ from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
 MAX_LENGTH = 400
+MAX_DEPTH = 64  # Deeper trees would exhaust Python's stack when they are copied or compared.
 MAX_NUMBER = 1e300
 
 Subject = TypeVar("Subject")
@@ -53,6 +54,8 @@ class Guard:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 self.tree = ast.parse(self.text, mode="eval").body
+            if _depth(self.tree) > MAX_DEPTH:
+                raise ValueError(f"a guard may be nested at most {MAX_DEPTH} deep")
             self.facts: set[Fact] = set()
             self.bind(self._note)
         except (SyntaxError, MemoryError, RecursionError) as error:
@@ -106,6 +109,15 @@ class Guard:
             ),
             serialization=core_schema.to_string_ser_schema(when_used="always"),
         )
+
+
+def _depth(tree: ast.AST) -> int:
+    depth = 0
+    level = [tree]
+    while level:
+        depth += 1
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    return depth
 
 
 def bind_tree(node: ast.expr, lookup: Callable[[Fact], Reader[Subject]]) -> Reader[Subject]:

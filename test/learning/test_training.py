@@ -82,10 +82,11 @@ def test_worse_weights_do_not_replace_the_best(tmp_path, rescue):
     job = tiny_job(tmp_path, stages=[{"episodes": 4}], dqn={"learning_rate": 1e-5})
     with open_run(tmp_path / "run", job, "test", policies=rescue.policies) as trainer:
         reports = filter(None, trainer.run())
-        first, kept = next(reports), (tmp_path / "run" / WEIGHTS).read_bytes()
+        first = next(reports)
+        kept = trainer.best
         trainer.learner.adopt({name: 0 * array for name, array in trainer.best.items()})
         assert all(later.score.success < first.score.success for later in reports)
-    assert (tmp_path / "run" / WEIGHTS).read_bytes() == kept
+    np.testing.assert_equal(read_tensors(tmp_path / "run" / WEIGHTS)[0], kept)
 
 
 def test_training_and_evaluation_share_no_level(tmp_path, monkeypatch):

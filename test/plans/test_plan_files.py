@@ -8,7 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.plans import Plan, Vocabulary, load_plan, plan_graph, save_plan, snmdp_graph
+from pbrms_ros.plans import (
+    Learned,
+    Plan,
+    Vocabulary,
+    load_learned,
+    load_plan,
+    plan_graph,
+    save_learned,
+    save_plan,
+    snmdp_graph,
+)
+from pbrms_ros.specs import documents
 from pbrms_ros.storage import share
 
 PLANS = share() / "rm_specs" / "plans"
@@ -161,3 +172,18 @@ def test_a_damaged_plan_is_drawn_or_refused_with_its_line(tmp_path, data, junk):
         assert re.match(rf"{re.escape(str(path))}:\d+: ", str(error))
     else:
         assert set(plan.states) <= set(snmdp_graph(plan))
+
+
+def test_learned_choices_of_any_size_are_read_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(documents, "MAX_BYTES", 1000)
+    monkeypatch.setattr(documents, "MAX_VALUES", 100)
+    names = [f"s{number}" for number in range(20)]
+    either = {"transitions": [{"event": "go", "to": to} for to in names[:2]]}
+    states = dict.fromkeys(names, either)
+    plan = Plan(plan="wide", initial="s0", events=["go"], states=states)
+    choice = {"event": "go", "guards": ["true"], "chosen": "s1", "options": {"s0": {}, "s1": {}}}
+    choices = [{"state": name, **choice} for name in names]
+    learned = Learned(learned="wide", learner="sarsa", episodes=1, choices=choices)
+    save_learned(learned, tmp_path / "learned.yaml")
+    assert (tmp_path / "learned.yaml").stat().st_size > 2000
+    assert load_learned(tmp_path / "learned.yaml", plan) == learned
