@@ -4,23 +4,24 @@
 parameters instead of importing the package.
 """
 
+import atexit
 import json
 import os
 import subprocess
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
 
 CONFIG = Path(get_package_share_directory("pbrms")) / "config"
 BAD_INPUT = 2  # The exit status of a node that was given something wrong.
-WATCHING = {"step_rate": "10", "keep_alive": "true"}  # The defaults with rviz.
+WATCHING = {"step_rate": 10.0, "keep_alive": True}  # The defaults with rviz.
 
 
 def ask_pbrms(*arguments: str) -> dict[str, Any]:
@@ -30,6 +31,15 @@ def ask_pbrms(*arguments: str) -> dict[str, Any]:
     if done.returncode > 0 and done.returncode != 130:
         raise RuntimeError(done.stderr.strip())
     return json.loads(done.stdout.splitlines()[-1]) if done.returncode == 0 else {}
+
+
+def overriding_file(values: dict[str, Any]) -> str:
+    """rcl would merge another `/**` into the user's, where a later section could outdo it.
+    This key means the same, and so comes last."""
+    with NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml", delete=False) as file:
+        json.dump({"/**/**": {"ros__parameters": values}}, file, ensure_ascii=False)
+    atexit.register(Path(file.name).unlink, missing_ok=True)
+    return file.name
 
 
 def on_stage_exit(event: ProcessExited, context: LaunchContext) -> None:
@@ -48,21 +58,25 @@ def on_world_exit(event: ProcessExited, context: LaunchContext) -> Action | None
 def start(context: LaunchContext, names: list[str]) -> list[Action]:
     given = context.launch_configurations
     use_rviz, record = given["use_rviz"].lower() == "true", given["record"].lower() == "true"
-    settings = (WATCHING if use_rviz else {}) | {name: given[name] for name in names if given[name]}
-    if record:
-        settings["wait_for"] = settings.get("wait_for", "") + ",recorder"
+    settings = [f"{name}:={given[name]}" for name in names if given[name]]
     file = str(Path(given["params_file"]).expanduser())
-    values = ask_pbrms("--file", file, *(f"{name}:={text}" for name, text in settings.items()))
+    values = ask_pbrms("--file", file, "--namespace", given["namespace"], *settings)
+    if use_rviz:
+        values = WATCHING | values
+    if record:
+        values["wait_for"] = values.get("wait_for", "") + ",recorder"
     world = values.get("world")
-    values = {name: ParameterValue(it, value_type=type(it)) for name, it in values.items()}
-    clock = {"use_sim_time": given["use_sim_time"].lower() == "true" or world == "gazebo"}
+    clock = {}
+    if given["use_sim_time"] or world == "gazebo":
+        clock["use_sim_time"] = given["use_sim_time"].lower() == "true" or world == "gazebo"
+    overrides = overriding_file(values | clock)
 
     def node(name: str, **options: Any) -> Node:
         return Node(
             package="pbrms",
             executable=name,
             namespace=given["namespace"],
-            parameters=[file, values | clock],
+            parameters=[file, overrides],
             ros_arguments=["--log-level", given["log_level"]],
             output="screen",
             **options,
@@ -83,7 +97,7 @@ def start(context: LaunchContext, names: list[str]) -> list[Action]:
                 executable="rviz2",
                 namespace=given["namespace"],
                 arguments=["-d", str(CONFIG / "bringup.rviz")],
-                parameters=[clock],
+                parameters=[file, overriding_file(clock)],
             )
         )
     return nodes
@@ -107,7 +121,12 @@ def generate_launch_description() -> LaunchDescription:
         [
             flag("use_rviz", "Open rviz2, take 10 steps a second, and stay up at the end."),
             flag("record", "Write an MCAP bag, for `pbrms replay`."),
-            flag("use_sim_time", "Stamp messages by /clock."),
+            DeclareLaunchArgument(
+                "use_sim_time",
+                default_value="",
+                description="Stamp messages by /clock. As params_file says, if left out.",
+                choices=["", "true", "false", "True", "False"],
+            ),
             *(
                 DeclareLaunchArgument(name, default_value=default, description=description)
                 for name, (default, description) in texts.items()

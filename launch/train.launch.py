@@ -1,12 +1,15 @@
 """Starts the trainer node. With source:=graph it learns from a bringup.launch.py beside it."""
 
+import atexit
+import json
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
 
@@ -27,6 +30,15 @@ PARAMETERS = {
 }
 
 
+def overriding_file(values: dict[str, Any]) -> str:
+    """rcl would merge another `/**` into the user's, where a later section could outdo it.
+    This key means the same, and so comes last."""
+    with NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml", delete=False) as file:
+        json.dump({"/**/**": {"ros__parameters": values}}, file, ensure_ascii=False)
+    atexit.register(Path(file.name).unlink, missing_ok=True)
+    return file.name
+
+
 def on_exit(event: ProcessExited, context: LaunchContext) -> None:
     if event.returncode and not context.is_shutdown:
         raise RuntimeError(f"{event.process_name} failed; its message is above")
@@ -35,9 +47,7 @@ def on_exit(event: ProcessExited, context: LaunchContext) -> None:
 def start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     # As text, which the node checks and converts.
-    values = {
-        name: ParameterValue(given[name], value_type=str) for name in PARAMETERS if given[name]
-    }
+    values = overriding_file({name: given[name] for name in PARAMETERS if given[name]})
     trainer = Node(
         package="pbrms",
         executable="trainer",

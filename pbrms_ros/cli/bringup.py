@@ -29,7 +29,7 @@ def bringup(
 ) -> None:
     """Play episodes through the four ROS 2 nodes, in one process."""
     from pbrms_ros.episodes import total
-    from pbrms_ros.nodes.parameters import for_graph
+    from pbrms_ros.nodes.graph_values import for_graph
 
     if world.world in ("gazebo", "robot"):
         raise InputError(f"--world {world.world}: use the launch file, or `pbrms gazebo`")
@@ -56,10 +56,12 @@ def node(
 def parameters(
     settings: Annotated[list[str] | None, typer.Argument(help="As in rooms:=4.")] = None,
     file: Annotated[Path | None, typer.Option(help="A ROS parameter file.")] = None,
+    namespace: Annotated[str, typer.Option(help="The namespace to read that file for.")] = "",
     as_json: Json = False,
 ) -> None:
     """List the nodes' parameters, or check some values of them."""
-    from pbrms_ros.nodes.parameters import GraphParameters, for_graph
+    from pbrms_ros.nodes.graph_values import for_graph
+    from pbrms_ros.nodes.parameters import GraphParameters
 
     if not settings and not file:
         fields = GraphParameters.model_fields.items()
@@ -69,7 +71,7 @@ def parameters(
         }
     else:
         given = dict(setting.partition(":=")[::2] for setting in settings or ())
-        result = for_graph(given, file)
+        result = for_graph(given, file, namespace)
     if as_json:
         print_result(result, as_json)
     else:

@@ -34,7 +34,7 @@ def gazebo(
     """Play episodes with a robot in Gazebo. `make gazebo` installs it, and runs this."""
     catch_signals()
     from pbrms_ros.episodes import total
-    from pbrms_ros.nodes.parameters import for_graph
+    from pbrms_ros.nodes.graph_values import for_graph
 
     given = dict(building) | agent.model_dump(mode="json") | {"seed": seed, "episodes": episodes}
     given |= dict(setting.partition(":=")[::2] for setting in settings or ())

@@ -19,6 +19,7 @@ from pbrms_ros.machines.review import (
     review_mission,
     review_vocabulary,
 )
+from pbrms_ros.nodes.parameter_file import is_parameter_file
 from pbrms_ros.plans import load_learned, load_plan
 from pbrms_ros.specs.documents import Document, read
 from pbrms_ros.specs.vocabulary import load_vocabulary
@@ -30,10 +31,14 @@ def inspect(path: Path, company: Company) -> tuple[str, list[Finding]]:
     """The file's kind, and all that is wrong with it."""
     kind, findings = "file", []
     try:
+        if is_parameter_file(path):
+            from pbrms_ros.nodes.parameter_review import review_parameters
+
+            kind = "parameters"
+            return kind, list(review_parameters(path))
         document = read(path)
         kind = kind_of(document)
-        if kind in MODELS:
-            document.validate(MODELS[kind])
+        document.validate(MODELS[kind])
         for each in _INSPECTORS[kind](document, company):
             findings.append(each)
     except InputError as error:
@@ -123,13 +128,6 @@ def _weights(folder: Path, mission: Mission) -> list[Finding]:
     return [Finding(str(it.message), fatal=False) for it in caught if it.category is InputWarning]
 
 
-def _parameters(document: Document, _: Company) -> Iterable[Finding]:
-    from pbrms_ros.nodes.parameters import read_parameters
-
-    read_parameters(document.path)
-    return ()
-
-
 _INSPECTORS: dict[str, Callable[[Document, Company], Iterable[Finding]]] = {
     "machine": _machine,
     "mission": _mission,
@@ -140,5 +138,4 @@ _INSPECTORS: dict[str, Callable[[Document, Company], Iterable[Finding]]] = {
     "map": _map,
     "placement": lambda *_: (),
     "manifest": _manifest,
-    "parameters": _parameters,
 }

@@ -36,8 +36,6 @@ DEFAULT_MISSION = "rescue"
 def kind_of(document: Document) -> str:
     """The kind with which the file shares most keys, so that one misspelling does not mislead."""
     data = document.data if isinstance(document.data, dict) else {}
-    if any(isinstance(value, dict) and "ros__parameters" in value for value in data.values()):
-        return "parameters"
     shared = {
         kind: sum((field.alias or name) in data for name, field in model.model_fields.items())
         for kind, model in MODELS.items()

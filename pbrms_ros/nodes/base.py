@@ -1,5 +1,6 @@
 """What every node has: a life cycle, checked parameters, guarded inputs and diagnostics."""
 
+import sys
 import time
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
@@ -19,7 +20,7 @@ from std_srvs.srv import Trigger
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.claims import SOLE_ROLES
-from pbrms_ros.nodes.declaring import declare
+from pbrms_ros.nodes.declaring import check_sections, declare
 from pbrms_ros.nodes.health import ERROR, OK, WARN, Health, status
 from pbrms_ros.nodes.parameters import NodeParameters
 from pbrms_ros.nodes.seat import Seat
@@ -45,6 +46,8 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
     def __init__(self, name: str, model: type[Settings], **options: Any) -> None:
         super().__init__(name, **options)
         self.settings: Settings = declare(self, model)
+        executable = type(self).__module__.rpartition(".")[2]
+        check_sections(self, {name, executable}, [*sys.argv, *(options.get("cli_args") or ())])
         self.add_on_set_parameters_callback(self._check_parameters)
         self.add_post_set_parameters_callback(self._adopt_parameters)
         self.health = Health()

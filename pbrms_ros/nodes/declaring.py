@@ -1,6 +1,10 @@
 """Declares a pydantic model's fields as a node's parameters."""
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -9,8 +13,10 @@ from rclpy.exceptions import InvalidParameterValueException
 from rclpy.node import Node
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.parameters import GraphParameters, misspelt
+from pbrms_ros.nodes.parameter_file import read_sections
+from pbrms_ros.nodes.parameters import KNOWN, misspelt
 from pbrms_ros.specs.documents import override
+from pbrms_ros.text import one_line
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -29,8 +35,24 @@ def declare(node: Node, model: type[Model]) -> Model:
     return values
 
 
+def check_sections(node: Node, usual_names: set[str], arguments: Sequence[str]) -> None:
+    """rcl says nothing when a renamed or namespaced node misses the section meant for it."""
+    full_name = node.get_fully_qualified_name()
+    files = [Path(value) for flag, value in pairwise(arguments) if flag == "--params-file"]
+    for file in files:
+        with suppress(InputError):  # rcl has read it, and that is what counts.
+            named = [section for section in read_sections(file) if section.node_name]
+            missed = [section for section in named if section.node_name in usual_names]
+            if missed and not any(section.applies_to(full_name) for section in named):
+                remark = (
+                    f"{file}:{missed[0].line}: nothing under {missed[0].nodes!r} applies to this "
+                    f"node, which is {full_name}; name the section '/**/{node.get_name()}'"
+                )
+                node.get_logger().warning(one_line(remark))
+
+
 def _check_names(node: Node, given: set[str], own: set[str]) -> None:
-    for name in sorted(given - own - set(GraphParameters.model_fields) - {"use_sim_time"}):
+    for name in sorted(given - own - KNOWN - {"use_sim_time"}):
         if cause := misspelt(name, own):
             raise InputError(f"{node.get_fully_qualified_name()}: {cause}")
         if not node.has_parameter(name):

@@ -1,17 +1,16 @@
 """The nodes' parameters. Each field is also a launch argument. This needs no ROS."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection
 from difflib import get_close_matches
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from pbrms_ros.errors import InputError, unknown
+from pbrms_ros.errors import unknown
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.robot.settings import RobotSettings
-from pbrms_ros.specs.documents import Document, Place, Strict, override, read
-from pbrms_ros.worlds.world import WorldOptions, world_class
+from pbrms_ros.specs.documents import Strict
+from pbrms_ros.worlds.world import WorldOptions
 
 
 class NodeParameters(Strict):
@@ -98,62 +97,36 @@ class GraphParameters(GazeboParameters, ControllerParameters, PolicyParameters, 
     )
 
 
-def for_graph(given: Mapping[str, Any], file: Path | None = None) -> dict[str, Any]:
-    """Checks the given values and the file's. Returns the given ones with their proper types,
-    and what one node's parameters imply for another's."""
-    given = {name: value for name, value in given.items() if value is not None}
-    filed = read_parameters(file) if file else {}
-    checked = override(GraphParameters(), **filed | given)
-    values = checked.model_dump(mode="json")
-    implied = _for_world(checked, given, filed) | {"max_steps": checked.step_budget}
-    implied = {name: it for name, it in implied.items() if it is not None and name not in filed}
-    # The launch file chooses its nodes by the world, wherever that was set.
-    return implied | {name: values[name] for name in [*given, *filed.keys() & {"world"}]}
+class TrainerParameters(WorldOptions, NodeParameters):
+    out: str | None = Field(None, description="The folder for weights, checkpoint and logs.")
+    source: Literal["curriculum", "graph"] = Field(
+        "curriculum", description="Play the curriculum here, or learn from a graph's topics."
+    )
+    seed: int | None = Field(None, ge=0, le=2**31 - 1, description="The run's seed; 0 if left out.")
+    mission: str | None = Field(None, description="A mission file, or a shipped mission's name.")
+    curriculum: str | None = Field(None, description="A curriculum file, or a preset's name.")
+    policies: str | None = Field(None, description="Weights for a new run to start from.")
+    resume: bool = Field(False, description="Go on from the folder's checkpoint.")
+    overwrite: bool = Field(False, description="Replace the run that the folder holds.")
+    device: str = Field("cpu", description="cpu, or cuda for a GPU.")
+    paused: bool = Field(False, description="Wait for the start service.")
+    keep_alive: bool = Field(False, description="Stay up after the last stage.")
 
 
-def _for_world(
-    checked: GraphParameters, given: Mapping[str, Any], filed: Mapping[str, Any]
-) -> dict[str, Any]:
-    """The robot adapter serves two worlds that have no class of their own."""
-    if checked.world == "gazebo":
-        from pbrms_ros.gazebo.fitting import fitted
-
-        return fitted(checked.world_options(), {*given, *filed})
-    own = RobotParameters if checked.world == "robot" else WorldParameters
-    for name in given.keys() & GazeboParameters.model_fields.keys() - {"world"}:
-        if name not in own.model_fields:
-            raise InputError(f"the world {checked.name!r} has no use for the parameter {name!r}")
-    if own is RobotParameters:
-        return {"mission": "rescue"}
-    return {"mission": world_class(checked.world_options(), named=given).mission}
+# What each node takes, by its usual name. The robot adapter goes by the name `world`.
+MODELS: dict[str, tuple[type[NodeParameters], ...]] = {
+    "gazebo": (GazeboParameters,),
+    "world": (WorldParameters, RobotParameters),
+    "controller": (ControllerParameters,),
+    "surface": (PictureParameters,),
+    "policy": (PolicyParameters,),
+    "recorder": (RecorderParameters,),
+    "trainer": (TrainerParameters,),
+}
+KNOWN = {*GraphParameters.model_fields, *TrainerParameters.model_fields}
 
 
 def misspelt(name: str, known: Collection[str]) -> str | None:
     """A parameter file is shared with other nodes, so only a near miss is surely a mistake."""
     near = name not in known and get_close_matches(name, known, cutoff=0.8)
     return unknown("parameter", name, known) if near else None
-
-
-def read_parameters(file: Path) -> dict[str, Any]:
-    document, values, known = read(file), {}, GraphParameters.model_fields
-    for place, section in _sections(document, (), document.data):
-        for name, value in section.items():
-            if cause := misspelt(str(name), known):
-                raise document.error([*place, name], cause)
-            if name in known:
-                try:
-                    override(GraphParameters(), **{name: value})
-                except InputError as error:
-                    raise document.error([*place, name], str(error).partition(": ")[2]) from None
-                values[name] = value
-    return values
-
-
-def _sections(document: Document, place: Place, data: Any) -> Iterator[tuple[Place, Any]]:
-    if not isinstance(data, dict):
-        raise document.error(place, "parameters belong under NODE: ros__parameters:")
-    if place and place[-1] == "ros__parameters":
-        yield place, data
-    else:
-        for key, inner in data.items():
-            yield from _sections(document, (*place, key), inner)

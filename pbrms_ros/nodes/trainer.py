@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from pydantic import Field
 from sensor_msgs.msg import JointState
 
 from pbrms_ros.errors import InputError
@@ -20,27 +19,11 @@ from pbrms_ros.nodes.base import ManagedNode, Refused
 from pbrms_ros.nodes.conversions import Action, Codec, from_values
 from pbrms_ros.nodes.health import ERROR, OK, status
 from pbrms_ros.nodes.joining import Joining
-from pbrms_ros.nodes.parameters import NodeParameters
+from pbrms_ros.nodes.parameters import TrainerParameters
 from pbrms_ros.worlds.world import WorldOptions
 
 PROGRESS = topics.Topic(DiagnosticArray, "training/progress", topics.LATCHED)
 EVALUATIONS = topics.Topic(DiagnosticArray, "training/evaluations")
-
-
-class TrainerParameters(WorldOptions, NodeParameters):
-    out: str | None = Field(None, description="The folder for weights, checkpoint and logs.")
-    source: Literal["curriculum", "graph"] = Field(
-        "curriculum", description="Play the curriculum here, or learn from a graph's topics."
-    )
-    seed: int | None = Field(None, ge=0, le=2**31 - 1, description="The run's seed; 0 if left out.")
-    mission: str | None = Field(None, description="A mission file, or a shipped mission's name.")
-    curriculum: str | None = Field(None, description="A curriculum file, or a preset's name.")
-    policies: str | None = Field(None, description="Weights for a new run to start from.")
-    resume: bool = Field(False, description="Go on from the folder's checkpoint.")
-    overwrite: bool = Field(False, description="Replace the run that the folder holds.")
-    device: str = Field("cpu", description="cpu, or cuda for a GPU.")
-    paused: bool = Field(False, description="Wait for the start service.")
-    keep_alive: bool = Field(False, description="Stay up after the last stage.")
 
 
 class TrainerNode(ManagedNode[TrainerParameters]):

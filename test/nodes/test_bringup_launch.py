@@ -48,3 +48,16 @@ def test_a_bad_argument_ends_the_launch(graph, given, words):
     process = launch(graph, **given)
     assert graph.exited(process) != 0
     assert words in process.output() and "Traceback" not in process.output()
+
+
+def test_arguments_override_the_file_and_defaults_do_not(graph):
+    file = graph.folder / "mine.yaml"
+    file.write_text(
+        "/**:\n  ros__parameters: {use_sim_time: true}\n"
+        "/**/world:\n  ros__parameters: {max_steps: 50}\n"
+    )
+    graph.follow()
+    process = launch(graph, params_file=file, max_steps=9, wait_for="probe")
+    assert graph.episodes() == [alone(0, max_steps=9)]
+    assert graph.heard["observation"][-1].header.stamp.sec == 0
+    assert graph.exited(process) == 0

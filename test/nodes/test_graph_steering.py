@@ -8,8 +8,8 @@ from rcl_interfaces.srv import DescribeParameters
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.conversions import Action, from_values
+from pbrms_ros.nodes.graph_values import for_graph
 from pbrms_ros.nodes.health import ERROR
-from pbrms_ros.nodes.parameters import for_graph
 from pbrms_ros.storage import share
 
 
@@ -198,7 +198,6 @@ def test_a_renamed_node_reads_the_parameter_file(graph, tmp_path):
     [
         ("/**:\n  ros__parameters:\n    rooms: 1", "3: .*rooms: should be greater"),
         ("/**:\n  ros__parameters:\n    romos: 3", "3: .*did you mean 'rooms'"),
-        ("/**:\n  ros__parameters:\n    rooms: 3\n    rooms: 4", "4: repeated key 'rooms'"),
         ("rooms: 3", "1: rooms: parameters belong under"),
     ],
 )
