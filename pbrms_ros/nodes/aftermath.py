@@ -13,8 +13,9 @@ from pbrms_ros.nodes.bags import Bag
 from pbrms_ros.nodes.conversions import Orders, from_observation, from_values
 from pbrms_ros.nodes.durable import DAMAGE, Origin, obey, play_back
 from pbrms_ros.nodes.journal import Entry, read_journal
+from pbrms_ros.nodes.late_report import report_of
 from pbrms_ros.nodes.turns import Turn, judge
-from pbrms_ros.report import Report, make_report
+from pbrms_ros.report import Report
 from pbrms_ros.worlds.release import default_mission
 
 CUT_OFF = "cut off"
@@ -27,7 +28,7 @@ class Aftermath:
     ended: bool  # The episode's last observation is among those recorded.
 
     def report(self) -> Report:
-        return make_report(self.controller, None if self.ended else CUT_OFF)
+        return report_of(self.controller, None if self.ended else CUT_OFF)
 
 
 def from_journal(file: Path, mission: str | None) -> Aftermath:

@@ -55,6 +55,7 @@ class ControllerNode(StageNode[ControllerParameters]):
         self.reporter.cut_short("interrupted")
 
     def tick(self) -> None:
+        self.durable.journal.sync_soon()
         self._dashboard.refresh(self.settings.picture_rate)
         if self.world_is_silent:
             self.reporter.cut_short("the world is silent")

@@ -1,7 +1,6 @@
 """Keeps what a restarted controller needs: a rare snapshot, and every input since.
 
 The file is a line with the format and the episode, then records of kind, length and content.
-Appends are not synced: they outlive the process, which is what a respawn needs.
 """
 
 import re
@@ -12,6 +11,7 @@ from enum import IntEnum
 from io import FileIO
 from pathlib import Path
 
+from pbrms_ros.nodes.syncing import Syncer
 from pbrms_ros.storage import write_atomically
 
 FORMAT = 1
@@ -35,6 +35,7 @@ class Journal:
         self._origin = _record(Entry.ORIGIN, origin)
         self.length = 0  # Records appended since the last snapshot.
         self._file: FileIO | None = None
+        self._syncer = Syncer()
 
     def begin(self, episode: int, snapshot: bytes | None = None) -> None:
         """Replaces the file. Raises InputError or OSError, and then appends do nothing."""
@@ -75,6 +76,10 @@ class Journal:
         self._file = FileIO(self.path, "a")
         self._file.truncate(end)
 
+    def sync_soon(self) -> None:
+        if self._file:
+            self._syncer.sync_soon(self._file.fileno())
+
     def close(self) -> None:
         if self._file:
             self._file.close()
@@ -96,7 +101,7 @@ def _records(data: bytes, at: int) -> Iterator[Record]:
     while (start := at + _HEAD.size) <= len(data):
         kind, length = _HEAD.unpack_from(data, at)
         at = start + length
-        if at > len(data):
+        if at > len(data) or not length:  # A power cut can leave zeros at the end.
             return
         yield kind, data[start:at]
 

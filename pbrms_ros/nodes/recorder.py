@@ -19,6 +19,7 @@ from pbrms_ros.nodes.base import ManagedNode
 from pbrms_ros.nodes.health import ERROR, OK, WARN
 from pbrms_ros.nodes.joining import Joining
 from pbrms_ros.nodes.parameters import RecorderParameters
+from pbrms_ros.nodes.syncing import Syncer
 
 EXTRAS = (topics.ORDERS, topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES)
 FLUSH_SECONDS = 0.25  # What a killed recorder may lose.
@@ -30,6 +31,7 @@ class RecorderNode(ManagedNode[RecorderParameters]):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", RecorderParameters, **options)
         self._listening: list[Any] = []
+        self._syncer = Syncer()
         self.every(FLUSH_SECONDS, self._flush)
 
     def configure(self) -> None:
@@ -112,6 +114,7 @@ class RecorderNode(ManagedNode[RecorderParameters]):
                 if self._file.chunk.msgs:
                     self._file.close_chunk()
                 self._file.bio.flush()
+                self._syncer.sync_soon(self._file.bio.fileno())
             except OSError as error:
                 self._trouble = self._cut_off(error)
 

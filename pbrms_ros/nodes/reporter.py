@@ -6,8 +6,9 @@ from diagnostic_msgs.msg import DiagnosticArray
 
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.health import OK, WARN, status
+from pbrms_ros.nodes.late_report import report_of
 from pbrms_ros.nodes.pictures import Pictures
-from pbrms_ros.report import Report, make_report
+from pbrms_ros.report import Report
 
 if TYPE_CHECKING:
     from pbrms_ros.nodes.controller import ControllerNode
@@ -24,7 +25,7 @@ class Reporter:
 
     @property
     def report(self) -> Report:
-        return make_report(self._node.controller, self._unfinished)
+        return report_of(self._node.controller, self._unfinished)
 
     @property
     def ended(self) -> bool:

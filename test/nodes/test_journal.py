@@ -6,6 +6,7 @@ from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import play
 from pbrms_ros.machines.mission import Limits
 from pbrms_ros.nodes import durable
+from pbrms_ros.nodes.aftermath import from_journal
 from pbrms_ros.nodes.conversions import to_observation
 from pbrms_ros.nodes.durable import DurableController
 from pbrms_ros.worlds.world import WorldOptions, make_world
@@ -66,6 +67,19 @@ def test_a_record_that_was_cut_short_is_done_again(process, sights):
     assert second.context.step == 28
     feed(second, sights[29:30])
     assert state(process()) == state(first)
+
+
+def test_zeros_that_a_power_cut_left_at_the_end_are_dropped(process, sights):
+    first = process()
+    feed(first, sights[:30])
+    first.journal.path.write_bytes(first.journal.path.read_bytes() + bytes(4096))
+    assert state(process()) == state(first)
+
+
+def test_a_controller_that_joined_late_says_so_in_its_report(process, sights):
+    late = process()
+    feed(late, sights[30:40])
+    assert "knowing nothing of 30 steps" in str(from_journal(late.journal.path, None).report())
 
 
 def test_the_journal_of_another_episode_is_not_used(process, sights, rescue):
