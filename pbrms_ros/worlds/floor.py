@@ -34,7 +34,7 @@ class Cutting:
     """Chooses the grid. It holds the map's lattice, so keep only its `floor`.
 
     If `on_centres`, a robot must be able to drive straight between the centres of the cells, and
-    they keep their size. That may leave ground out.
+    they keep their size and the map's axes. That may leave ground out.
     """
 
     def __init__(self, reach: Reach, cell_size: float, on_centres: bool = False) -> None:
@@ -120,11 +120,11 @@ class Cutting:
         """From the plainest grid to the finest."""
         reach = self.reach
         yield self._most_cells_on_centres(0.0)
+        if on_centres:
+            return
         angle = reach.wall_angle()
         if angle:
             yield self._most_cells_on_centres(angle)
-        if on_centres:
-            return
         shifts = _FEW_SHIFTS[: max(_POINTS_PER_SIZE // reach.room.size, 1)]
         for share in _SHARES_OF_CELL_SIZE:
             cell_m = round(share * self._cell_size, 6) if share < 1 else self._cell_size

@@ -84,12 +84,11 @@ def test_no_move_passes_a_gap_that_the_robot_can_only_drive_round(tmp_path):
     assert y[np.abs(x - 4.025) < 0.02].min() > 4.4
 
 
-def test_a_driven_robots_grid_turns_with_the_walls(tmp_path):
-    pixels, middles = offices([1.1] * 5, 30)
-    floor = cut(tmp_path, pixels, radius=0.3, on_centres=True)
-    assert floor.frame.cell_size == 0.5
-    assert all(np.abs(centres(floor) - middle).min() < 0.5 for middle in middles)
-    assert math.degrees(floor.frame.yaw) == pytest.approx(30, abs=0.5)
+def test_the_grid_turns_with_the_walls_unless_a_robot_drives_on_it(tmp_path):
+    pixels, _ = offices([0.6] * 5, 30)
+    assert math.degrees(cut(tmp_path, pixels).frame.yaw) == pytest.approx(30, abs=0.5)
+    frame = cut(tmp_path, pixels, on_centres=True).frame
+    assert (frame.cell_size, frame.yaw) == (0.5, 0)
 
 
 @pytest.mark.parametrize("free_thresh", [0.196, 0.25])
