@@ -5,7 +5,6 @@ import io
 import json
 import zlib
 from functools import cache
-from tokenize import TokenError
 from typing import Annotated, Any, ClassVar, TypeVar, get_origin, get_type_hints
 
 import numpy as np
@@ -17,18 +16,6 @@ from pbrms_ros.errors import InputError
 
 FORMAT = 1
 MAX_ARRAY_BYTES = 2**30  # More than any layer of the largest map.
-# What a damaged snapshot can raise, in its readers or while the state is rebuilt.
-_DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    ArithmeticError,
-    RecursionError,
-    MemoryError,
-    SyntaxError,
-    TokenError,
-    zlib.error,
-)
 
 
 def _pack(array: NDArray[Any]) -> str:
@@ -81,7 +68,7 @@ class Stateful:
             if "checksum" in snapshot and snapshot["checksum"] != _checksum(snapshot["state"]):
                 raise ValueError("it does not match its checksum")
             self._adopt(snapshot["state"])
-        except _DAMAGE as error:
+        except Exception as error:  # Rebuilding from a damaged state can fail in any way.
             cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
             raise InputError(f"not a usable {type(self).__name__} snapshot: {cause}") from error
 
