@@ -89,7 +89,9 @@ def read_sections(path: Path) -> list[Section]:
         return _Reader(path).read()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}:{line}: {error.problem}") from None
+        stray = "cannot start any token" in str(error.problem)
+        hint = ", such as a tab; YAML is indented with spaces" if stray else ""
+        raise InputError(f"{path}:{line}: {error.problem}{hint}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not readable as YAML: {str(error).splitlines()[0]}") from None
 

@@ -76,6 +76,7 @@ def test_any_file_gives_a_node_what_rcl_gives_it(tmp_path):
     ("sections", "error", "warning"),
     [
         ([("/**", "seed: 4"), ("/**", "rooms: 2")], "", ""),
+        ([("/**", "seed: 4\n\trooms: 2")], "tab", ""),
         ([("/**", "people:")], ":3: people: has no value", ""),
         ([("/**", "seed: &s 4", "rooms: *s")], ":4: ROS takes no aliases", ""),
         ([("/**", "rooms: 010")], "", ":3: /**: rooms: ROS reads 010 as octal, which is 8"),
