@@ -8,7 +8,7 @@ from graphs import NODES, STAGES, alone
 from scenes import sight
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import seat, topics
+from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.claims import claim_graph
 from pbrms_ros.nodes.conversions import to_observation
 from pbrms_ros.nodes.process import node_class
@@ -50,17 +50,6 @@ def test_a_second_node_in_a_role_names_the_first_and_does_not_start(graph, role)
     first = f"/second: this graph has a {role} already: {graph.namespace}/{role} .process"
     with pytest.raises(InputError, match=first):
         second(graph, role).start()
-
-
-def test_a_second_controller_that_no_claim_stops_learns_of_the_first_and_ends(graph, monkeypatch):
-    monkeypatch.setattr(seat, "Claim", lambda *_: None)  # As on another machine.
-    graph.host("controller")
-    node = second(graph, "controller")
-    node.start()
-    graph.executor.add_node(node)
-    with pytest.raises(InputError, match=f"/second: .* already: {graph.namespace}/controller"):
-        graph.until(lambda: False)
-    assert graph.hosted["controller"].active
 
 
 def test_a_controller_stays_with_its_world_when_another_speaks(graph):

@@ -49,3 +49,17 @@ def test_by_default_nothing_is_sent_to_another_host(cable, graph):
     assert cable.packets == 0
     assert graph.exited(graph.run(command, {"PBRMS_DISCOVERY_RANGE": "SUBNET"})) == 0
     assert cable.packets > 0
+
+
+def test_a_second_world_on_another_host_names_the_first_and_ends(cable, graph):
+    here = {"prefix": cable.on(0), "env": {"ROS_STATIC_PEERS": ADDRESSES[1]}}
+    there = {"prefix": cable.on(1), "env": {"ROS_STATIC_PEERS": ADDRESSES[0]}}
+    options = ["--policy", "greedy", "--rate", "20", "--namespace", graph.namespace]
+    first = graph.run([*here["prefix"], "pbrms", "bringup", *options], here["env"])
+    graph.until(lambda: list(graph.folder.rglob("*.journal")))
+    second = graph.spawn("world", seed=5, **there)
+    assert graph.exited(second) == 2
+    assert f"has a world already: {graph.namespace}/world (process {first.pid}" in second.output()
+    first.terminate()
+    assert graph.exited(first) == 0
+    assert "started again" not in first.output()
