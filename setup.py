@@ -64,6 +64,7 @@ setup(
     entry_points={
         "console_scripts": ["pbrms = pbrms_ros.__main__:start"],
         "pbrms.worlds": [
+            "building = pbrms_ros.worlds.building.world:Building",
             "casualty = pbrms_ros.worlds.casualty:Casualty",
             "floorplan = pbrms_ros.worlds.floorplan:FloorPlan",
             "gridworld = pbrms_ros.worlds.gridworld:Gridworld",

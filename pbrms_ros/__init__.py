@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pbrms_ros.agent import Agent
+    from pbrms_ros.robot_agent import Robot
 
-__all__ = ["Agent"]
+__all__ = ["Agent", "Robot"]
 __version__ = "0.1.0"
 
 
@@ -15,4 +16,8 @@ def __getattr__(name: str) -> Any:
         from pbrms_ros.agent import Agent
 
         return Agent
+    if name == "Robot":
+        from pbrms_ros.robot_agent import Robot
+
+        return Robot
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

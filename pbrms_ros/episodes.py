@@ -1,7 +1,7 @@
 """Plays episodes of an agent in a world, and sums them up."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -23,6 +23,10 @@ class Episode:
     steps: int
     expected_left: float
     stalls: int
+    figures: dict[str, float] = field(default_factory=dict)  # Any that the world adds.
+
+    def with_figures_of(self, world: World) -> "Episode":
+        return replace(self, figures=world.figures()) if hasattr(world, "figures") else self
 
     @classmethod
     def of(cls, seed: int, steps: int, outcome: Outcome, controller: Controller) -> "Episode":
@@ -41,13 +45,19 @@ class Episode:
 class Trail:
     """A watcher that keeps the agent's path in the latest episode, in metres."""
 
-    def __init__(self) -> None:
+    def __init__(self, controller: Callable[[], Controller]) -> None:
+        self._controller = controller
         self.points: list[tuple[float, float]] = []
 
     def __call__(self, seen: Observation, outcome: Outcome) -> None:
-        if seen.step == 0:
+        self.note(first=seen.step == 0)
+
+    def note(self, first: bool) -> None:
+        """Call it once the controller has taken a step."""
+        controller = self._controller()
+        if first:
             self.points = []
-        self.points.append(seen.frame.point(*seen.position))
+        self.points.append(controller.frame.point(*controller.belief.position))
 
 
 def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()) -> Episode:
@@ -61,7 +71,7 @@ def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()
         if outcome.ended:
             break
         seen, outcome = world.step(action)
-    return Episode.of(seed, seen.step, outcome, agent.controller)
+    return Episode.of(seed, seen.step, outcome, agent.controller).with_figures_of(world)
 
 
 def total(episodes: Sequence[Episode]) -> dict[str, Any]:
@@ -70,8 +80,10 @@ def total(episodes: Sequence[Episode]) -> dict[str, Any]:
     sums: dict[str, Any] = {
         key: (all if isinstance(value, bool) else sum)(row[key] for row in rows)
         for key, value in rows[0].items()
+        if key != "figures"
     }
     left = round(sums["expected_left"], 5)
+    sums |= _mean_figures(episodes)
     return sums | {"seed": episodes[0].seed, "expected_left": left, "episodes": len(episodes)}
 
 
@@ -93,5 +105,12 @@ def summarise(episodes: Sequence[Episode]) -> dict[str, Any]:
         "mean_left": round((people - rescued) / len(episodes), 5),
         "mean_expected_left": round(fmean(e.expected_left for e in episodes), 5),
         "stalls": sum(e.stalls for e in episodes),
+        **_mean_figures(episodes),
         "failed_seeds": [e.seed for e in episodes if not e.success][:10],
+    }
+
+
+def _mean_figures(episodes: Sequence[Episode]) -> dict[str, float]:
+    return {
+        name: round(fmean(e.figures[name] for e in episodes), 4) for name in episodes[0].figures
     }

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrms_ros.readings import Reading, Steering
+
 Cell = tuple[int, int]
 
 UNKNOWN = 255
@@ -57,6 +59,13 @@ class Observation:
     confidence: NDArray[np.float32]  # One per cell, from 0 to 1.
     last_action: int | None = None  # As commanded; the world may have done another.
     frame: Frame = Frame()
+    reading: Reading | None = None  # A robot's senses, in place of the position and the cells.
+
+    @classmethod
+    def of_robot(cls, reading: Reading) -> "Observation":
+        """Its host fills in the episode, the step and the last action."""
+        cells, confidence = np.empty((0, 4), np.int32), np.empty(0, np.float32)
+        return cls(0, 0, (0, 0), None, cells, confidence, reading=reading)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +102,7 @@ class Context:
     state: str  # A key of Mission.states, such as "chain.KEY".
     target: Cell
     completed: bool  # The last action achieved the last context's target.
+    steering: Steering | None = None  # What a robot needs besides, as it drives between cells.
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +112,9 @@ class PolicyInput:
     episode: int
     step: int
     primitive: str
-    crop: NDArray[np.float32]  # CHANNELS x size x size, around the agent, with its heading up.
+    # CHANNELS x size x size, around the agent, with its heading up. For a robot that drives, the
+    # vector that readings.DRIVING_INPUTS names.
+    crop: NDArray[np.float32]
     reward: float  # Equation 5, for the last action.
     completed: bool
     bootstrap: NDArray[np.float32]  # The crop from here toward the last step's target.

@@ -16,9 +16,9 @@ class Policy(Protocol):
 def load_policy(mission: Mission, policies: str | Path | None = None, kind: str = "dqn") -> Policy:
     """`policies` is a folder of weights; the mission names the default one."""
     if kind == "greedy":
-        from pbrms_ros.surface.greedy import GreedyPolicy
+        from pbrms_ros.surface.greedy import GreedyDriver, GreedyPolicy
 
-        return GreedyPolicy(mission)
+        return GreedyDriver(mission) if mission.vocabulary.drives else GreedyPolicy(mission)
     if kind != "dqn":
         raise InputError(unknown("policy", kind, ["dqn", "greedy"]))
     folder = policies or mission.policies

@@ -4,11 +4,11 @@ It is drawn from the agent's belief alone, so a real robot can give it too.
 """
 
 import json
-import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
+from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import NO_ID, Cell, Frame
 from pbrms_ros.text import one_line
@@ -34,11 +34,19 @@ class Place:
 @dataclass(frozen=True)
 class Person:
     name: str
-    place: Place  # Where they were first seen,
-    found_step: int  # and when.
+    place: Place  # Where they were first seen. For a robot: where they were met, or last seen.
+    found_step: int
     helped_step: int | None  # When their machine ended with its deed done.
     state: str
     given_up_step: int | None = None  # When it ended in any other way.
+
+    @property
+    def x(self) -> float:
+        return self.place.x
+
+    @property
+    def y(self) -> float:
+        return self.place.y
 
     def __str__(self) -> str:
         if self.helped_step is not None:
@@ -61,6 +69,31 @@ class Lock:
 
 
 @dataclass(frozen=True)
+class Opening:
+    place: Place
+    floor_seen_m2: float  # Behind it.
+
+    def __str__(self) -> str:
+        return (
+            f"could not pass the opening at {self.place}; "
+            f"{self.floor_seen_m2:g} m² of floor were seen behind it"
+        )
+
+
+@dataclass(frozen=True)
+class Floor:
+    """The ground that a robot could reach, as far as it knows. The risk is for this ground."""
+
+    reachable_m2: float
+    searched_m2: float
+    localised: bool  # False if it had only odometry.
+
+    def __str__(self) -> str:
+        text = f"searched {self.searched_m2:g} of {self.reachable_m2:g} m² of reachable floor"
+        return text if self.localised else f"{text}, with no localiser, so places may be wrong"
+
+
+@dataclass(frozen=True)
 class Report:
     steps: int
     people: list[Person]
@@ -69,6 +102,8 @@ class Report:
     risk: float  # The chance that anyone is left.
     aborted: bool
     unfinished: str | None = None  # Why this is only the report so far, as in "interrupted".
+    floor: Floor | None = None  # These two are a robot's.
+    openings: list[Opening] = field(default_factory=list)
 
     @property
     def helped(self) -> int:
@@ -78,19 +113,22 @@ class Report:
     def headline(self) -> str:
         remarks = [self.unfinished] if self.unfinished else []
         remarks += ["aborted"] if self.aborted else []
+        barred = f"{len(self.locked)} still locked"
+        if self.floor:
+            barred = f"{len(self.openings)} openings not passed"
         counts = (
-            f"{self.steps} steps: {len(self.people)} found, "
-            f"{self.helped} helped, {len(self.locked)} still locked; "
+            f"{self.steps} steps: {len(self.people)} found, {self.helped} helped, {barred}; "
             f"the risk that someone is left is {self.risk:.1%}"
         )
         return ", ".join([*remarks, counts])
 
     def __str__(self) -> str:
         lines = [f"Mission report: {self.headline}"]
+        lines += [f"  {self.floor}"] if self.floor else []
         # Rescuers need every place at which someone waits, however many there are.
         lines += [f"  {person}" for person in self.people if person.helped_step is None]
         helped = [person for person in self.people if person.helped_step is not None]
-        for items in (helped, self.locked):
+        for items in (helped, self.locked, self.openings):
             lines += [f"  {item}" for item in items[:LISTED]]
             lines += [f"  and {len(items) - LISTED} more"] * (len(items) > LISTED)
         return "\n".join(map(one_line, lines))
@@ -102,43 +140,47 @@ class Report:
 
 def make_report(controller: Controller, unfinished: str | None = None) -> Report:
     belief = controller.belief
-    people = _people(controller)
-    # The unseen are Poisson, and each track is one person who may or may not be there.
-    nobody = math.exp(-belief.unseen.expected)
-    nobody *= math.prod(1 - track.exists for track in belief.tracks.tracks.values())
+    account = belief.account()
+    people = _people(controller, account.places)
     someone_waits = any(person.helped_step is None for person in people)
-    nothing_seen = not belief.windows
-    return Report(
+    report = Report(
         steps=belief.step,
         people=people,
         locked=_locked(controller),
-        expected_left=belief.expected,
-        risk=1.0 if someone_waits or nothing_seen else 1 - nobody,
+        expected_left=account.expected,
+        risk=1.0 if someone_waits else account.risk,
         aborted=controller.aborted,
         unfinished=unfinished,
     )
+    if not (covered := account.coverage):
+        return report
+    floor = Floor(round(covered.reachable_m2, 1), round(covered.searched_m2, 1), covered.localised)
+    openings = [Opening(Place.of(cell, controller.frame), m2) for cell, m2 in covered.gaps]
+    return replace(report, floor=floor, openings=openings)
 
 
-def _people(controller: Controller) -> list[Person]:
+def _people(controller: Controller, places: dict[str, Cell | None]) -> list[Person]:
     machines = controller.mission.machines
     words = controller.mission.vocabulary
     helping = {name for name, machine in machines.items() if machine.helps_people(words)}
     return [
         Person(
             name=instance.name,
-            place=Place.of(instance.found_at, controller.frame),
+            place=Place.of(cell, controller.frame),
             found_step=instance.born,
             helped_step=instance.entered if instance.succeeded else None,
             state=instance.state,
             given_up_step=instance.entered if instance.succeeded is False else None,
         )
         for instance in controller.belief.instances.all.values()
-        if instance.machine in helping
+        if instance.machine in helping and (cell := places.get(instance.name, instance.found_at))
     ]
 
 
 def _locked(controller: Controller) -> list[Lock]:
     grid = controller.belief.grid
+    if not isinstance(grid, BeliefMap):
+        return []
     words = controller.mission.vocabulary
     locks = words.table({name: tile.uses is not None for name, tile in words.tiles.items()})
     return [

@@ -88,7 +88,7 @@ class Stateful:
             if adapter:
                 setattr(self, name, adapter.validate_python(state[name]))
             else:
-                getattr(self, name)._adopt(state[name])
+                getattr(self, name)._adopt(state.get(name, {}))
         self._restored()
 
     @classmethod

@@ -6,7 +6,7 @@ class TestMyWorld(WorldSuite):
 
 import random
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, is_dataclass, replace
 from itertools import islice, pairwise
 from typing import Any, ClassVar
 
@@ -137,7 +137,8 @@ class WorldSuite:
     def _walk(self, world: World, seed: int) -> Iterator[Step]:
         """An episode of random actions."""
         draws = random.Random(seed)
-        codes = [action.code for action in self._mission().vocabulary.actions.values()]
+        actions = self._mission().vocabulary.actions.values()
+        codes = [action.code for action in actions if not action.ends]
         seen, outcome = world.reset(seed)
         assert seen.last_action is None, "last_action should be None after a reset"
         yield seen, outcome
@@ -152,5 +153,10 @@ class WorldSuite:
 def _copy(step: Step) -> list[Any]:
     """All but the episode's number, in a form that can be compared."""
     seen, outcome = step
-    values = [getattr(seen, field.name) for field in fields(seen) if field.name != "episode"]
-    return [outcome, *(v.tolist() if isinstance(v, np.ndarray) else v for v in values)]
+    return [outcome, _plain(replace(seen, episode=0))]
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return [_plain(getattr(value, field.name)) for field in fields(value)]
+    return value.tolist() if isinstance(value, np.ndarray) else value

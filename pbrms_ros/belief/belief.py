@@ -1,10 +1,13 @@
 """The paper's History block: brings each observation into every part of the belief."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.belief.hazard import Forecast
 from pbrms_ros.belief.instances import Instances
+from pbrms_ros.belief.knowledge import Account, Knowledge
 from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.belief.things import Thing, in_reach
 from pbrms_ros.belief.tracks import Tracks
@@ -12,10 +15,10 @@ from pbrms_ros.belief.unseen import Unseen
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import UNKNOWN, Cell, Observation
-from pbrms_ros.snapshots import Array, Stateful
+from pbrms_ros.snapshots import Array
 
 
-class Belief(Stateful):
+class Belief(Knowledge):
     grid: BeliefMap
     forecast: Forecast
     unseen: Unseen
@@ -52,8 +55,38 @@ class Belief(Stateful):
         """The number of people expected to be inside and not yet following."""
         return self.unseen.expected + self.tracks.expected
 
+    @property
+    def findable(self) -> float:
+        return self.unseen.findable
+
+    @property
+    def area(self) -> float:
+        return self.unseen.area
+
+    def clearance(self) -> float:
+        return self.forecast.clearance(self.position)
+
+    def count(self, tile: str) -> int:
+        return self.grid.counts.item(self.vocabulary.tiles[tile].code)
+
+    def account(self) -> Account:
+        # The unseen are Poisson, and each track is one person who may or may not be there.
+        nobody = math.exp(-self.unseen.expected)
+        nobody *= math.prod(1 - track.exists for track in self.tracks.tracks.values())
+        return Account(self.expected, 1 - nobody if self.windows else 1.0, {})
+
+    def unsearched(self) -> NDArray[np.float32]:
+        return self.grid.mass * self.grid.floor
+
+    def people(self) -> list[tuple[str, str, Cell]]:
+        return [(str(it.number), it.tile, it.likeliest) for it in self.tracks.tracks.values()]
+
     def update(self, seen: Observation) -> NDArray[np.int32]:
-        """Returns the map's changes, in the form of Context.changes."""
+        if seen.reading:
+            raise InputError(
+                f"the mission's vocabulary {self.vocabulary.world!r} is in cells, and this world "
+                "needs one that drives, as the mission 'search' has"
+            )
         if seen.heading is None and self.vocabulary.turns:
             raise InputError(
                 f"the mission's vocabulary {self.vocabulary.world!r} moves forward and turns, "

@@ -38,6 +38,8 @@ class Instance:
     offers: dict[str, Cell] = field(default_factory=dict)  # The target of each valid state.
     succeeded: bool | None = None  # Whether it ended with its deed done. None until it ends.
     lost: bool = False  # Its person is no longer tracked. It is kept for the report.
+    near: bool = False
+    failures: int = 0
 
 
 class Instances(Stateful):
@@ -46,7 +48,8 @@ class Instances(Stateful):
     alarms: list[tuple[int, str]]
     step: int
 
-    def __init__(self, mission: Mission, grid: BeliefMap) -> None:
+    def __init__(self, mission: Mission, grid: BeliefMap | None) -> None:
+        """With no grid, it keeps no marks."""
         self.mission, self.grid = mission, grid
         self.all, self.inventory, self.alarms, self.step = {}, {}, [], 0
         self.bits = {key: np.uint64(1 << index) for index, key in enumerate(mission.states)}
@@ -97,6 +100,7 @@ class Instances(Stateful):
                 self._move(instance, machine.initial)
                 self._replace_lost(instance)
             instance.things[thing.tile], instance.visible = thing.cell, thing.visible
+            instance.near, instance.failures = thing.near, thing.failures
             instance.gone.discard(thing.tile)
         elif instance is not None:
             instance.things.pop(thing.tile, None)
@@ -152,7 +156,8 @@ class Instances(Stateful):
     def _offer(self, instance: Instance) -> None:
         for key, cell in instance.offers.items():
             self.offered[key].setdefault(cell, set()).add(instance.name)
-            self.grid.marks[self.grid.at(cell)] |= self.bits[key]
+            if self.grid:
+                self.grid.marks[self.grid.at(cell)] |= self.bits[key]
         self.revision += 1
 
     def _withdraw(self, instance: Instance) -> None:
@@ -160,7 +165,8 @@ class Instances(Stateful):
             self.offered[key][cell].remove(instance.name)
             if not self.offered[key][cell]:
                 del self.offered[key][cell]
-                self.grid.marks[self.grid.at(cell)] &= ~self.bits[key]
+                if self.grid:
+                    self.grid.marks[self.grid.at(cell)] &= ~self.bits[key]
 
     def _restored(self) -> None:
         self.revision = 0
@@ -231,10 +237,12 @@ class _Rules:
             "age": lambda it: owner.step - it.born,
             "done": lambda it: states[it.state].target in it.gone,
             "elapsed": lambda it: owner.step - it.entered,
+            "failures": lambda it: it.failures,
             "gone": lambda it: tile in it.gone,
             "has": lambda it: it.id in owner.inventory.get(tile, ()),
             "id": lambda it: it.id,
             "known": lambda it: tile in it.things,
+            "near": lambda it: it.near,
             "visible": lambda it: it.visible,
         }
         return readers[fact.name]

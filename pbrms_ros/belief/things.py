@@ -13,6 +13,8 @@ class Thing(NamedTuple):
     visible: bool = True
     gone: bool = False  # It was seen to go, rather than lost or found to be a mistake.
     lost: bool = False  # It is still about, but too long out of view to be told from others.
+    near: bool = False  # A robot's skill would reach it now.
+    failures: int = 0  # Skills that failed on it.
 
 
 def in_reach(cell: Cell, position: Cell) -> bool:

@@ -152,8 +152,9 @@ class Tracks(Stateful):
         lost = False
         track.tended |= near and seen.last_action in self._skills
         if track.exists < ABSENT:
+            at_once = seen.step == track.seen_at + 1 and seen.last_action is not None
             # A slip can use a skill too. One who fades with nothing done was a false sighting.
-            reached = near and (track.tended or seen.step == track.seen_at + 1)
+            reached = near and (track.tended or at_once)
         elif seen.step - track.seen_at > PATIENCE:
             self.unseen.add(track.corner, track.chances)
             self.unseen.found -= track.confirmed

@@ -21,6 +21,7 @@ from pbrms_ros.cli.options import (
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.cli.stopping import stop_between_steps
 from pbrms_ros.specs.documents import override
+from pbrms_ros.text import one_line
 from pbrms_ros.worlds.world import World, WorldOptions, make_world
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def set_up(world: WorldOptions, agent: AgentOptions) -> tuple["Agent", World]:
     from pbrms_ros.agent import Agent
 
     made = make_world(override(world, max_steps=world.max_steps or agent.step_budget))
+    for note in getattr(made, "notes", ()):
+        print(one_line(f"pbrms: {note}"), file=sys.stderr)
     return Agent.load(**dict(override(agent, mission=agent.mission or made.mission))), made
 
 
@@ -58,7 +61,7 @@ def run(
     if gif:
         check_output(gif, overwrite)
     player, made = set_up(world, agent)
-    trail = Trail()
+    trail = Trail(lambda: player.controller)
     watchers: list[Watcher] = [trail]
     if gif:
         from pbrms_ros.views.animation import Animation

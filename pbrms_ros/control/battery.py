@@ -9,7 +9,21 @@ from pbrms_ros.snapshots import Stateful
 EXACT_BELOW = 30  # A larger answer may be an underestimate, which saves a flood at most steps.
 
 
-class Battery(Stateful):
+class Reserve(Stateful):
+    """What the controller asks of a battery. A budget is in steps."""
+
+    @property
+    def at_home(self) -> bool:
+        return False
+
+    def limited(self, budget: int | None) -> bool:
+        return budget is not None
+
+    def spare_steps(self, tile: str, budget: int | None) -> float:
+        raise NotImplementedError
+
+
+class Battery(Reserve):
     measured: dict[str, tuple[int, int, int]]  # By tile: the distance, the step and the closures.
 
     def __init__(self, belief: Belief) -> None:

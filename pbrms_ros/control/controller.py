@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from pbrms_ros.belief.belief import Belief
-from pbrms_ros.control.battery import Battery
+from pbrms_ros.belief.knowledge import Knowledge
+from pbrms_ros.control.battery import Reserve
+from pbrms_ros.control.finder import Finder, Target
 from pbrms_ros.control.order import Order
+from pbrms_ros.control.parts import parts_for
 from pbrms_ros.control.progress import Progress
-from pbrms_ros.control.targets import Target, Targets
 from pbrms_ros.machines.machine import State
 from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import Context, Frame, Observation
@@ -40,9 +41,9 @@ class Controller(Stateful):
     episode: int | None
     limits: Limits
     aborted: bool  # Set it to send the agent to the exit.
-    belief: Belief
-    targets: Targets
-    battery: Battery
+    belief: Knowledge
+    targets: Finder
+    battery: Reserve
     progress: Progress
     order: Order
     positions: dict[str, str]  # The state of each machine that has one instance.
@@ -84,9 +85,7 @@ class Controller(Stateful):
 
     def reset(self) -> None:
         self.episode, self.aborted, self.completed, self.reopenings = None, False, False, 0
-        self.belief = Belief(self.mission)
-        self.targets = Targets(self.mission, self.belief)
-        self.battery, self.progress = Battery(self.belief), Progress()
+        self.belief, self.targets, self.battery, self.progress = parts_for(self.mission)
         self.order = Order(self.mission, self._chooser, _reader)
         self.positions, self.spent = dict(self._initial), {}
         self.choice, self.switch, self.frame = None, Switch(), Frame()
@@ -98,35 +97,35 @@ class Controller(Stateful):
     def step(self, seen: Observation) -> Context:
         if self.episode not in (None, seen.episode):
             self.reset()
-        self.episode, self.frame, belief, last = seen.episode, seen.frame, self.belief, self.choice
-        before, closures = belief.position, belief.closures
+        self.episode = seen.episode
+        belief, last, closures = self.belief, self.choice, self.belief.closures
         changes = belief.update(seen)
-        self.targets.moved(before)
-        if belief.forecast.spec:
-            self.targets.way_out.review(bool(self._keeps_way_out(self)))
+        self.frame = belief.frame(seen)
+        way_out = self.mission.vocabulary.hazard is not None and bool(self._keeps_way_out(self))
+        pursued = (self._states[last.rank], last.target) if last else None
+        self.targets.review(pursued, self.limits, way_out)
         kept = last if last and self._review(last, changes.size > 0) else None
         self.order.update(self, self.completed)
         choice = self._select(kept if closures == belief.closures else None)
-        if choice is None and belief.grid.shelved.any():
-            belief.grid.shelved[:] = False
-            self.targets.forget()
+        if choice is None and self.targets.take_up_again():
             choice = self._select(None)
         if choice is None:
             changes = np.concatenate([changes, belief.reopen()])
             self.reopenings += 1
             # Walled in, with every wall in view: all that is left to explore is where it stands.
             fallback = self.mission.ranks.index(self.mission.fallback)
-            choice = self._select(None) or Choice(fallback, Target(seen.position))
+            choice = self._select(None) or Choice(fallback, Target(belief.position))
         state = self._enter(choice, last)
         return Context(
             seen.episode,
             seen.step,
-            seen.position,
-            seen.heading,
+            belief.position,
+            belief.heading,
             changes,
             state.key,
             choice.target.cell,
             self.completed,
+            self.targets.steering(choice.target),
         )
 
     def _review(self, last: Choice, map_changed: bool) -> bool:
@@ -142,7 +141,7 @@ class Controller(Stateful):
         if not self.progress.watch(belief.position, last.target.cell, progressed):
             return True
         if self.progress.gives_up(last.target.cell):
-            belief.grid.shelved[belief.grid.at(last.target.cell)] = True
+            self.targets.give_up(last.target)
         return False
 
     def _select(self, kept: Choice | None) -> Choice | None:
@@ -214,15 +213,17 @@ def _reader(fact: Fact) -> Reader[Controller]:
     word = fact.argument or ""
     readers: dict[str, Callable[[Controller], Any]] = {
         "aborted": lambda it: it.aborted,
-        "area": lambda it: it.belief.unseen.area,
-        "clearance": lambda it: it.belief.forecast.clearance(it.belief.position),
-        "count": lambda it: it.belief.grid.counts.item(it.mission.vocabulary.tiles[word].code),
+        "area": lambda it: it.belief.area,
+        "at_home": lambda it: it.battery.at_home,
+        "clearance": lambda it: it.belief.clearance(),
+        "count": lambda it: it.belief.count(word),
         "done": lambda it: it.completed,
         "expected": lambda it: it.belief.expected,
-        "findable": lambda it: it.belief.unseen.findable,
+        "findable": lambda it: it.belief.findable,
         "has": lambda it: bool(it.belief.instances.inventory.get(word)),
-        "known": lambda it: it.belief.grid.counts.item(it.mission.vocabulary.tiles[word].code) > 0,
-        "on_battery": lambda it: it.limits.step_budget is not None,
+        "known": lambda it: it.belief.count(word) > 0,
+        "lost": lambda it: it.belief.lost,
+        "on_battery": lambda it: it.battery.limited(it.limits.step_budget),
         "risk": lambda it: it.limits.risk,
         "spare_steps": lambda it: it.battery.spare_steps(word, it.limits.step_budget),
         "spent": lambda it: it.spent.get(word, 0),

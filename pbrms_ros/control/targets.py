@@ -1,28 +1,21 @@
 """Finds the nearest target that a state has, if it has one that can be reached."""
 
-from typing import NamedTuple
-
 from pbrms_ros.belief.belief import Belief
+from pbrms_ros.control.finder import Finder, Target
 from pbrms_ros.control.search import Search
 from pbrms_ros.control.way_out import WayOut
 from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.grids.kernel import Flags, Ints
 from pbrms_ros.machines.facts import PLACES
 from pbrms_ros.machines.machine import State
-from pbrms_ros.machines.mission import Mission
+from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import UNKNOWN, Cell
-from pbrms_ros.snapshots import Stateful
 
 _LOOKAHEAD = 6
 _ATTEMPTS = 3  # Targets tried in one step, if the hazard would cut them off.
 
 
-class Target(NamedTuple):
-    cell: Cell
-    instance: str | None = None  # None in a machine that has one instance.
-
-
-class Targets(Stateful):
+class Targets(Finder):
     search: Search
     way_out: WayOut
 
@@ -31,6 +24,7 @@ class Targets(Stateful):
         self.way_out = WayOut(belief)
         self._codes = {name: tile.code for name, tile in mission.vocabulary.tiles.items()}
         self._alone = {name for name, each in mission.machines.items() if each.instances == "one"}
+        self._position: Cell
         self._restored()
 
     def find(self, state: State, within: int | None, risk: float) -> Target | None:
@@ -89,16 +83,28 @@ class Targets(Stateful):
         ends = belief.vocabulary.tiles[state.target].ends
         return changed or (belief.position == target.cell and (ends or self._walks(state)))
 
-    def moved(self, before: Cell) -> None:
+    def review(self, last: tuple[State, Target] | None, limits: Limits, way_out: bool) -> None:
         """Notes how much nearer the last step can have brought any target."""
         belief, grid = self.belief, self.belief.grid
-        now = belief.position
+        now, before = belief.position, self._position
         if now != before:
             adjacent = abs(now[0] - before[0]) + abs(now[1] - before[1]) == 1
             self._travelled += (adjacent and grid.costs.item(grid.at(now))) or 2 * FAR
+            self._position = now
+        if belief.forecast.spec:
+            self.way_out.review(way_out)
 
-    def forget(self) -> None:
+    def give_up(self, target: Target) -> None:
+        grid = self.belief.grid
+        grid.shelved[grid.at(target.cell)] = True
+
+    def take_up_again(self) -> bool:
+        shelved = self.belief.grid.shelved
+        if not shelved.any():
+            return False
+        shelved[:] = False
         self._restored()
+        return True
 
     def _walks(self, state: State) -> bool:
         return self.belief.vocabulary.actions[state.actions[-1]].motion is not None
@@ -117,3 +123,4 @@ class Targets(Stateful):
     def _restored(self) -> None:
         self._bounds: dict[str, tuple[tuple[int, int], int, int]] = {}
         self._travelled = 0
+        self._position = self.belief.position

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.gazebo.scene import Walls
+from pbrms_ros.geometry import Pose
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import NO_ID, Cell, Frame
 from pbrms_ros.robot.grid import cell_of, centre
-from pbrms_ros.robot.pose import Pose
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.floorplan import FloorPlan
 from pbrms_ros.worlds.gridworld import Gridworld

@@ -11,9 +11,10 @@ from pbrms_ros.gazebo.sdf import PICTURE, camera_view, model_name, write_sdf
 from pbrms_ros.gazebo.sensors import Sensors
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.gazebo.simulation import Simulation
-from pbrms_ros.robot.pose import Odometry, Twist
+from pbrms_ros.geometry import Twist
+from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
-from pbrms_ros.robot.sight import Detection
+from pbrms_ros.robot.senses import Detection
 from pbrms_ros.storage import write_atomically
 
 

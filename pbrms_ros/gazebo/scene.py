@@ -6,9 +6,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrms_ros.geometry import Points
 from pbrms_ros.messages import Frame
 from pbrms_ros.robot.grid import to_cells
-from pbrms_ros.robot.pose import Points
 
 
 @dataclass(frozen=True)

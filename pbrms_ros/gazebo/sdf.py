@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, fromstring, indent, tostring
 
 from pbrms_ros.gazebo.building import Building, Thing
 from pbrms_ros.gazebo.settings import BEAMS, BRAKING, LIDAR_RANGE, PERIOD
+from pbrms_ros.geometry import Pose
 from pbrms_ros.robot.grid import centre
-from pbrms_ros.robot.pose import Pose
 
 WORLD = "rescue"
 STEP = 0.05  # Seconds of physics.

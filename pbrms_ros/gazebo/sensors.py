@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.gazebo.building import Building
+from pbrms_ros.geometry import Points, Pose, Twist, wrap
 from pbrms_ros.messages import NO_ID, UNKNOWN
 from pbrms_ros.robot.grid import cell_of, to_cells, to_metres
-from pbrms_ros.robot.pose import Odometry, Points, Pose, Twist, wrap
+from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
+from pbrms_ros.robot.senses import Detection
 from pbrms_ros.robot.settings import RobotSettings
-from pbrms_ros.robot.sight import Detection
 
 # A solid thing shows if any of these points on its sides does. They lie just outside its cell.
 _SIDES = ((0.52 + 1j * np.linspace(-0.4, 0.4, 5)) * 1j ** np.arange(4)[:, None]).ravel()

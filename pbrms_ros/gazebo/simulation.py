@@ -27,7 +27,8 @@ from numpy.typing import NDArray
 
 from pbrms_ros.gazebo.sdf import STEP, WORLD
 from pbrms_ros.gazebo.settings import PERIOD
-from pbrms_ros.robot.pose import Odometry, Pose, Twist, yaw_of
+from pbrms_ros.geometry import Pose, Twist
+from pbrms_ros.robot.pose import Odometry, yaw_of
 from pbrms_ros.robot.scan import Scan
 
 PATIENCE = 120  # Seconds. The first scan waits for shaders to compile.

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning.network import QNetwork, in_sight
+from pbrms_ros.learning.network import QNetwork, network_inputs
 from pbrms_ros.learning.tensor_files import Arrays, under
 from pbrms_ros.learning.weights import MANIFEST, WEIGHTS, Manifest, load_weights
 from pbrms_ros.machines.mission import Mission
@@ -18,13 +18,14 @@ REMEMBERED = 4096  # Inputs per primitive; 1 MB at the default size.
 class DqnPolicy:
     def __init__(self, manifest: Manifest, arrays: Arrays, mission: Mission) -> None:
         self.manifest = manifest
-        self._sight = in_sight(manifest.surface.crop, manifest.sight).ravel()
+        self._sight = network_inputs(mission, manifest.sight).ravel()
+        self._only_actions = mission.only_actions
         # Open floor and corridors give the same input again and again, and so the same answer.
         self._choosers = {
             primitive: lru_cache(REMEMBERED)(
                 _Chooser(manifest, arrays, primitive, self._sight.size)
             )
-            for primitive in mission.primitives
+            for primitive in mission.choosing_primitives
         }
 
     @classmethod
@@ -36,6 +37,8 @@ class DqnPolicy:
             raise InputError(f"{folder / WEIGHTS}: does not match {MANIFEST}: {error}") from None
 
     def act(self, given: PolicyInput) -> int:
+        if given.primitive in self._only_actions:
+            return self._only_actions[given.primitive]
         return self._choosers[given.primitive](given.crop.take(self._sight).tobytes())
 
 

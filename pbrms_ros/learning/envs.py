@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.control.controller import Controller
+from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.messages import CHANNELS, UNKNOWN, Cell, Observation, Outcome, PolicyInput
+from pbrms_ros.messages import UNKNOWN, Cell, Observation, Outcome, PolicyInput
 from pbrms_ros.surface.surface import Surface
 from pbrms_ros.worlds.world import World
 
@@ -83,7 +84,10 @@ class History(_Stage):
     belief: Belief
 
     def __init__(self, env: gym.Env[Obs, int]) -> None:
-        side = cast(WorldEnv, env.unwrapped).window
+        base = cast(WorldEnv, env.unwrapped)
+        if base.mission.vocabulary.drives:
+            raise InputError("History keeps windows of cells, which a robot that drives has not")
+        side = base.window
         super().__init__(
             env,
             windows=spaces.Box(0, 1, (2, side, side), np.float32),
@@ -94,7 +98,9 @@ class History(_Stage):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
         obs, info = self.env.reset(seed=seed, options=options)
-        self.belief = self._controller.belief if self._controller else Belief(self.base.mission)
+        belief = self._controller.belief if self._controller else Belief(self.base.mission)
+        assert isinstance(belief, Belief)
+        self.belief = belief
         return self._observe(obs), info
 
     def step(self, action: int) -> Step:
@@ -123,7 +129,7 @@ class Controlled(_Stage):
         mission = cast(WorldEnv, env.unwrapped).mission
         self.primitives = list(mission.primitives)
         primitive = spaces.Discrete(len(self.primitives))
-        crop = spaces.Box(-1, 1, (CHANNELS, mission.surface.crop, mission.surface.crop), np.float32)
+        crop = spaces.Box(-1, 1, mission.input_shape, np.float32)
         super().__init__(env, crop=crop, primitive=primitive)
         self.controller, self.surface = Controller(mission), Surface(mission)
 

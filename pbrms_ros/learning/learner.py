@@ -10,7 +10,7 @@ import torch
 from pbrms_ros import __version__
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.network import in_sight
+from pbrms_ros.learning.network import network_inputs
 from pbrms_ros.learning.task_agent import TaskAgent
 from pbrms_ros.learning.tensor_files import FORMAT, Arrays, nest, under
 from pbrms_ros.learning.weights import Manifest
@@ -45,9 +45,9 @@ class Learner:
     ) -> None:
         self.settings = settings
         served: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-        for primitive in mission.primitives:
+        for primitive in mission.choosing_primitives:
             served.setdefault(manifest.network(primitive), []).append(primitive)
-        inputs = in_sight(mission.surface.crop, settings.sight).size
+        inputs = network_inputs(mission, settings.sight).size
         _check_memory(len(served), settings.buffer_size, inputs)
         _check_device(device)
         torch.manual_seed(manifest.seed)
@@ -55,7 +55,11 @@ class Learner:
             name: TaskAgent(mission, primitives, actions, settings, device)
             for (name, actions), primitives in served.items()
         }
-        self._by_primitive = {p: self.agents[manifest.network(p)[0]] for p in mission.primitives}
+        self._by_primitive = {
+            primitive: self.agents[manifest.network(primitive)[0]]
+            for primitive in mission.choosing_primitives
+        }
+        self._only_actions = mission.only_actions
         self.reseed([manifest.seed])
 
     @property
@@ -73,6 +77,8 @@ class Learner:
 
     def explore(self, given: PolicyInput, at_least: float = 0.0) -> int:
         """Lines 11 to 13, with an epsilon of `at_least`. Returns an action code."""
+        if given.primitive in self._only_actions:
+            return self._only_actions[given.primitive]
         agent = self._by_primitive[given.primitive]
         if self.rng.random() < max(agent.epsilon, at_least):
             return agent.codes[self.rng.integers(len(agent.codes))]
@@ -80,8 +86,8 @@ class Learner:
 
     def learn(self, given: PolicyInput, code: int, then: PolicyInput, terminated: bool) -> None:
         """Lines 15 to 26. An action that the primitive does not have teaches it nothing."""
-        agent = self._by_primitive[given.primitive]
-        if code not in agent.codes:
+        agent = self._by_primitive.get(given.primitive)
+        if agent is None or code not in agent.codes:
             return
         agent.remember(given.crop, code, then, terminated)
         if self.steps % self.settings.update_every == 0:

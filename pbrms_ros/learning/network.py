@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.learning.tensor_files import Arrays
+from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import CHANNELS
 
 
@@ -18,6 +19,13 @@ def in_sight(size: int, sight: int | None) -> NDArray[np.intp]:
     moves = abs(np.arange(size) - size // 2)
     near = moves[:, None] + moves <= (sight or size)
     return np.arange(CHANNELS * size * size).reshape(CHANNELS, size, size)[:, near]
+
+
+def network_inputs(mission: Mission, sight: int | None) -> NDArray[np.intp]:
+    """Indices into a flattened PolicyInput.crop. A robot's network reads all of its vector."""
+    if mission.vocabulary.drives:
+        return np.arange(*mission.input_shape)
+    return in_sight(mission.surface.crop, sight)
 
 
 class QNetwork:

@@ -7,6 +7,7 @@ import torch
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 
+from pbrms_ros.learning.mirroring import Mirroring
 from pbrms_ros.learning.tensor_files import Arrays
 from pbrms_ros.learning.variation import Variation
 
@@ -14,7 +15,7 @@ _STORED = ("observations", "next_observations", "actions", "rewards", "dones")
 
 
 class VariedReplay(ReplayBuffer):
-    def __init__(self, *args: Any, variation: Variation, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, variation: Variation | Mirroring, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.variation, self.rng = variation, np.random.default_rng(0)
 

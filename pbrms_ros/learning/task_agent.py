@@ -12,7 +12,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_
 from torch import nn
 
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.network import in_sight
+from pbrms_ros.learning.mirroring import Mirroring
+from pbrms_ros.learning.network import network_inputs
 from pbrms_ros.learning.replay import VariedReplay
 from pbrms_ros.learning.tensor_files import Arrays, nest, under
 from pbrms_ros.learning.variation import Variation
@@ -44,7 +45,12 @@ class TaskAgent:
         self.settings, self.codes = settings, [word.code for word in words]
         self.steps = self.updates = 0
         self.learning_rate = settings.learning_rate
-        self._sight = in_sight(mission.surface.crop, settings.sight)
+        self._sight = network_inputs(mission, settings.sight)
+        variation = (
+            Mirroring(words, settings.symmetries)
+            if mission.vocabulary.drives
+            else Variation(mission, primitives, words, settings)
+        )
         # The controller decides whose turn it is, so this DQN has no environment of its own.
         self.dqn = dqn = DQN(
             "MlpPolicy",
@@ -53,7 +59,7 @@ class TaskAgent:
             buffer_size=settings.buffer_size,
             gamma=settings.gamma,
             replay_buffer_class=VariedReplay,
-            replay_buffer_kwargs={"variation": Variation(mission, primitives, words, settings)},
+            replay_buffer_kwargs={"variation": variation},
             policy_kwargs={
                 "features_extractor_class": CropExtractor,
                 "features_extractor_kwargs": {"hidden": settings.hidden},

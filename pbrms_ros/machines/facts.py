@@ -5,11 +5,13 @@ from collections.abc import Collection
 
 from pbrms_ros.errors import unknown
 from pbrms_ros.specs.guards import Guard
+from pbrms_ros.specs.vocabulary import Vocabulary
 
 # Each fact, with the kind of its argument.
 MISSION_FACTS: dict[str, str | None] = {
     "aborted": None,
     "area": None,
+    "at_home": None,
     "clearance": None,
     "count": "tile",
     "done": None,
@@ -17,6 +19,7 @@ MISSION_FACTS: dict[str, str | None] = {
     "findable": None,
     "has": "tile",
     "known": "tile",
+    "lost": None,
     "on_battery": None,
     "risk": None,
     "spare_steps": "tile",
@@ -28,13 +31,27 @@ INSTANCE_FACTS: dict[str, str | None] = {
     "age": None,
     "done": None,
     "elapsed": None,
+    "failures": None,
     "gone": "tile",
     "has": "tile",
     "id": None,
     "known": "tile",
+    "near": None,
     "visible": None,
 }
-FLAGS = ("aborted", "done", "gone", "has", "known", "on_battery", "stalled", "visible")
+FLAGS = (
+    "aborted",
+    "at_home",
+    "done",
+    "gone",
+    "has",
+    "known",
+    "lost",
+    "near",
+    "on_battery",
+    "stalled",
+    "visible",
+)
 COUNTS = (
     "age",
     "area",
@@ -42,6 +59,7 @@ COUNTS = (
     "count",
     "elapsed",
     "expected",
+    "failures",
     "findable",
     "risk",
     "spent",
@@ -55,6 +73,11 @@ NUMBERS = {
 }
 TIMERS = ("age", "elapsed")
 PLACES = ("room_frontier", "next_room", "room_unseen", "unseen", "detour")
+ROBOT_PLACES = ("viewpoint", "second_look", "view", "around", "home", "here")
+
+
+def places_in(vocabulary: Vocabulary) -> tuple[str, ...]:
+    return ROBOT_PLACES if vocabulary.drives else PLACES
 
 
 def check_guard(

@@ -9,7 +9,7 @@ import networkx as nx
 from pydantic import Field
 
 from pbrms_ros.errors import unknown
-from pbrms_ros.machines.facts import INSTANCE_FACTS, MISSION_FACTS, PLACES, check_guard
+from pbrms_ros.machines.facts import INSTANCE_FACTS, MISSION_FACTS, check_guard, places_in
 from pbrms_ros.specs.documents import Document, Place, Strict, read
 from pbrms_ros.specs.guards import ALWAYS, Guard
 from pbrms_ros.specs.vocabulary import StateFields, Vocabulary
@@ -135,10 +135,13 @@ def _state(
             f"for a state named {node.name!r}",
         )
     state = State(machine, node.name, **fields)  # type: ignore[arg-type]
-    targets = [*vocabulary.tiles, *(PLACES if spec.instances == "one" else ())]
+    targets = [*vocabulary.tiles, *(places_in(vocabulary) if spec.instances == "one" else ())]
     if state.target not in targets:
         raise document.error([*place, "target"], unknown("tile", state.target, targets))
     tile = vocabulary.tiles.get(state.target)
+    if tile and vocabulary.drives and not (tile.sought and spec.instances == "per_thing"):
+        cause = "a robot that drives needs a tile that is 'sought', and 'instances: per_thing'"
+        raise document.error([*place, "target"], cause)
     if tile and tile.moves_every and spec.instances != "per_thing":
         cause = f"{state.target} moves, so the machine needs 'instances: per_thing'"
         raise document.error([*place, "target"], cause)

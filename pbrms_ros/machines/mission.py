@@ -11,7 +11,9 @@ from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.machines.facts import MISSION_FACTS, check_guard
 from pbrms_ros.machines.machine import MAX_STATES, Machine, State, load_machine
 from pbrms_ros.machines.open_order import OpenOrder, load_order_plan
+from pbrms_ros.messages import CHANNELS
 from pbrms_ros.plans import Learned, Plan, load_learned
+from pbrms_ros.readings import DRIVING_INPUTS
 from pbrms_ros.specs.documents import Document, Place, Strict, read
 from pbrms_ros.specs.guards import ALWAYS, Guard
 from pbrms_ros.specs.vocabulary import Vocabulary, load_vocabulary
@@ -83,15 +85,37 @@ class Mission:
         return {state.primitive: state.actions for state in self.states.values()}
 
     @cached_property
+    def choosing_primitives(self) -> list[str]:
+        """Those with a network. One with a single action, such as a robot's skill, needs none."""
+        return [name for name, actions in self.primitives.items() if len(actions) > 1]
+
+    @cached_property
+    def only_actions(self) -> dict[str, int]:
+        """The action's code, for each of the other primitives."""
+        codes = self.vocabulary.actions
+        return {name: codes[it[0]].code for name, it in self.primitives.items() if len(it) == 1}
+
+    @cached_property
     def fallback(self) -> Rank | None:
         """The rank that reopening the map always makes valid (Assumption 1)."""
         for rank in self.ranks:
             state = self.states[rank.state]
             plain = rank.when == state.when == ALWAYS and rank.within is None and state.entry
             alone = self.machines[state.machine].instances == "one"
-            if plain and alone and state.target == "unknown":
+            if plain and alone and state.target == self.fallback_target:
                 return rank
         return None
+
+    @property
+    def fallback_target(self) -> str:
+        return "here" if self.vocabulary.drives else "unknown"
+
+    @property
+    def input_shape(self) -> tuple[int, ...]:
+        """Of PolicyInput.crop."""
+        if self.vocabulary.drives:
+            return (len(DRIVING_INPUTS),)
+        return CHANNELS, self.surface.crop, self.surface.crop
 
 
 def shipped_missions() -> dict[str, Path]:
@@ -194,5 +218,5 @@ def _check_ranks(document: Document, spec: MissionSpec, mission: Mission) -> Non
         raise document.error(
             ["priorities"],
             "there may be a step at which no state is valid: rank an entry state that targets "
-            "'unknown', with no 'when' and no 'within'",
+            f"{mission.fallback_target!r}, with no 'when' and no 'within'",
         )

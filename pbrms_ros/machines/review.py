@@ -8,7 +8,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from pbrms_ros.errors import unknown
-from pbrms_ros.machines.facts import NUMBERS, PLACES, TIMERS
+from pbrms_ros.machines.facts import NUMBERS, TIMERS, places_in
 from pbrms_ros.machines.machine import Machine, State
 from pbrms_ros.machines.mission import Mission, MissionSpec, Rank
 from pbrms_ros.specs.documents import Document, Place, read
@@ -33,8 +33,8 @@ def review_vocabulary(document: Document, vocabulary: Vocabulary) -> Iterator[Fi
     if not vocabulary.costs.any():
         yield finding(document, ["tiles"], "no tile has a cost, so the agent can walk nowhere")
     for name, state in vocabulary.states.items():
-        if state.target not in (None, *tiles, *PLACES):
-            cause = unknown("tile", str(state.target), [*tiles, *PLACES])
+        if state.target not in (None, *tiles, *places_in(vocabulary)):
+            cause = unknown("tile", str(state.target), [*tiles, *places_in(vocabulary)])
             yield finding(document, ["states", name, "target"], cause)
         for action in state.actions or ():
             if action not in actions:
@@ -141,6 +141,8 @@ def _why_not(guard: Guard, never: dict[Fact, str]) -> str | None:
 
 
 def _why_unable(state: State, vocabulary: Vocabulary) -> str | None:
+    if vocabulary.drives:
+        return None
     motions = {vocabulary.actions[name].motion for name in state.actions}
     turns = "forward" in motions and bool(motions & {"turn_left", "turn_right"})
     if not turns and (missing := [way for way in COMPASS if way not in motions]):

@@ -40,7 +40,7 @@ def from_journal(file: Path, mission: str | None) -> Aftermath:
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: not a readable journal: {error}") from None
     controller = _controller(mission, origin)
-    trail = Trail()
+    trail = Trail(lambda: controller)
     ended = False
     try:
         for seen, final, _ in play_back(controller, records):
@@ -59,7 +59,7 @@ def from_bag(path: Path, mission: str | None) -> Aftermath:
     bag = Bag(path)
     controller = _controller(mission, Origin(mission=bag.notes.mission, choices=bag.notes.choices))
     orders = dict(bag.read(topics.ORDERS, lambda it: from_values(it, Orders)))
-    trail = Trail()
+    trail = Trail(lambda: controller)
     last: Turn | None = None
     ended = False
     for seen, final in bag.read(topics.OBSERVATION, from_observation):

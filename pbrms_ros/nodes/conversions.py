@@ -8,8 +8,9 @@ A `to_` function takes its stamp in nanoseconds, and gives the serialised messag
 
 import math
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any, TypeVar, get_type_hints
 
@@ -17,8 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.messages import CHANNELS, NO_ID, UNKNOWN, Context, Frame, Observation, PolicyInput
-from pbrms_ros.nodes import points
+from pbrms_ros.messages import NO_ID, UNKNOWN, Context, Frame, Observation, PolicyInput
+from pbrms_ros.nodes import points, robot_wire
 from pbrms_ros.nodes.serialised import Cloud, CloudLayout, Malformed, Values, ValuesLayout, require
 from pbrms_ros.nodes.turns import Turn
 
@@ -89,6 +90,9 @@ _CONTEXT = CloudLayout(*_TURN, ("i", "row column tile cost heading mission state
 
 def to_observation(seen: Observation, final: bool, stamp: int) -> bytes:
     """`final` marks an episode's last observation."""
+    if seen.reading:
+        numbers = np.array([seen.episode, seen.step, _number(seen.last_action), final], np.int64)
+        return robot_wire.pack(robot_wire.from_reading(seen.reading) | {"turn": numbers}, stamp)
     frame = seen.frame
     robot = _OBSERVATION.scalars.pack(
         *(seen.episode, seen.step, *seen.position, UNKNOWN, NO_ID),
@@ -101,6 +105,13 @@ def to_observation(seen: Observation, final: bool, stamp: int) -> bytes:
 
 
 def from_observation(message: Cloud) -> tuple[Observation, bool]:
+    if robot_wire.LAYOUT.fits(message):
+        with _of_a_robot():
+            arrays = robot_wire.unpack(message)
+            episode, step, action, final = arrays["turn"].astype(np.int64).tolist()
+            seen = Observation.of_robot(robot_wire.to_reading(arrays))
+        turn, last_action = _turn(episode, step), None if action == NONE else action
+        return replace(seen, episode=turn[0], step=turn[1], last_action=last_action), bool(final)
     robot, cloud = _OBSERVATION.unpack(message, 1)
     episode, step, row, column, _, _, heading, action, final = robot[:9]
     cells, reach, _, _ = points.cells_of(cloud, 1, row, column)
@@ -126,13 +137,20 @@ class Codec:
     def __init__(self, mission: Mission) -> None:
         self._states, self._primitives = list(mission.states), list(mission.primitives)
         self._mission = _checksum([*self._states, *self._primitives])
-        self._shape = CHANNELS, mission.surface.crop, mission.surface.crop
+        self._shape = mission.input_shape
         scalars = *_TURN, ("i", "mission primitive completed"), ("d", "reward")
         size = math.prod(self._shape)
         self._input = CloudLayout(*scalars, crop=size, bootstrap=size)
 
     def to_context(self, context: Context, stamp: int) -> bytes:
         """The second point is the target."""
+        if context.steering:
+            numbers = [context.episode, context.step, *context.position, *context.target]
+            numbers += [self._mission, self._states.index(context.state), context.completed]
+            arrays = robot_wire.from_steering(context.steering)
+            arrays["turn"] = np.array(numbers, np.int64)
+            arrays["changes"] = context.changes
+            return robot_wire.pack(arrays, stamp)
         robot = _CONTEXT.scalars.pack(
             *(context.episode, context.step, *context.position, UNKNOWN, 0),
             *(_number(context.heading), self._mission, self._states.index(context.state)),
@@ -143,6 +161,8 @@ class Codec:
         return _CONTEXT.pack(cloud.tobytes(), stamp)
 
     def from_context(self, message: Cloud) -> Context:
+        if robot_wire.LAYOUT.fits(message):
+            return self._from_robots_context(message)
         robot, cloud = _CONTEXT.unpack(message, 2)
         episode, step, row, column, _, _, heading, mission, state, completed = robot
         changes, reach, tiles, costs = points.cells_of(cloud, 2, 0, 0)
@@ -177,10 +197,31 @@ class Codec:
             *_turn(episode, step), primitive, crops[0], reward, bool(completed), crops[1]
         )
 
+    def _from_robots_context(self, message: Cloud) -> Context:
+        with _of_a_robot():
+            arrays = robot_wire.unpack(message)
+            numbers = arrays["turn"].astype(np.int64).tolist()
+            episode, step, row, column, target_row, target_column, mission, state, done = numbers
+            changes = arrays["changes"].astype(np.int32).reshape(-1, 4)
+            steering = robot_wire.to_steering(arrays)
+        require(np.abs(changes).max(initial=0) < MAX_COORDINATE, "a cell out of range")
+        require(max(map(abs, numbers[2:6])) < MAX_COORDINATE, "a position out of range")
+        name, target = self._name(mission, self._states, state), (target_row, target_column)
+        turn = _turn(episode, step)
+        return Context(*turn, (row, column), None, changes, name, target, bool(done), steering)
+
     def _name(self, mission: int, names: list[str], index: int) -> str:
         require(mission == self._mission, "its sender runs another mission")
         require(0 <= index < len(names), "an unknown state or primitive")
         return names[index]
+
+
+@contextmanager
+def _of_a_robot() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError) as error:
+        raise Malformed(f"not a robot's message: {error}") from None
 
 
 def _checksum(names: Iterable[str]) -> int:

@@ -45,6 +45,7 @@ class Dashboard:
         self._pictures = Pictures(node, *drawings)
         self._trail: deque[Cell] = deque(maxlen=TRAIL_LENGTH)
         self._seen: Observation | None = None
+        self._shown_frame: Frame | None = None
         self._choice: Choice | None = None
         self._switch: Switch | None = None
         self._stalls = 0
@@ -56,17 +57,19 @@ class Dashboard:
     def follow(self, seen: Observation) -> None:
         """Call it once the controller has taken the step."""
         node, controller, last = self._node, self._node.controller, self._seen
+        position, frame = controller.belief.position, controller.frame
         self._seen = seen
-        if not last or last.frame != seen.frame:
-            self._frames.publish(to_values(Turn(seen.episode, seen.step), seen.frame, node.stamp()))
+        if frame != self._shown_frame:
+            self._shown_frame = frame
+            self._frames.publish(to_values(Turn(seen.episode, seen.step), frame, node.stamp()))
         if not last or last.episode != seen.episode:
             self._trail.clear()
             self._stalls = controller.progress.stalls
-        if not self._trail or self._trail[-1] != seen.position:
-            self._trail.append(seen.position)
+        if not self._trail or self._trail[-1] != position:
+            self._trail.append(position)
         if controller.progress.stalls > self._stalls:
             self._stalls = controller.progress.stalls
-            node.complain(f"stalled at step {seen.step} at cell {seen.position}")
+            node.complain(f"stalled at step {seen.step} at cell {position}")
         # These two are not throttled: a planner follows each target, and a log needs each switch.
         if controller.choice != self._choice:
             self._choice = controller.choice

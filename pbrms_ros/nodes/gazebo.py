@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 from pbrms_ros.errors import InputError
 from pbrms_ros.gazebo.building import Building
 from pbrms_ros.gazebo.settings import PERIOD
+from pbrms_ros.geometry import Twist
 from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes import robot_messages as wire
 from pbrms_ros.nodes import topics
@@ -22,7 +23,6 @@ from pbrms_ros.nodes.base import MAP_FRAME, ManagedNode
 from pbrms_ros.nodes.conversions import Action, from_values, to_values
 from pbrms_ros.nodes.parameters import GazeboParameters
 from pbrms_ros.nodes.turns import Turn
-from pbrms_ros.robot.pose import Twist
 
 try:
     from pbrms_ros.gazebo.episode import GazeboEpisode
@@ -56,6 +56,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         if not settings.own_bridge and settings.episodes != 1:
             raise InputError("episodes: ros_gz_bridge's clock would start again with each level")
         self.building = Building(settings.world_options(), settings.people_speed)
+        for note in self.building.notes:
+            self.get_logger().info(note)
         self.simulation = Simulation()
         self.episode: GazeboEpisode | None = None
         self._turn: Turn | None = None

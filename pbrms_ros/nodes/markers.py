@@ -9,11 +9,13 @@ from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Frame
 from pbrms_ros.nodes.geometry import point, pose
 
 MAX_THINGS, MAX_LABELS, MAX_NAMED = 3000, 100, 4  # Past these, the nearest or first are shown.
+LEAST_CELL_M = 0.4
 ACTIVE, SUSPENDED, IDLE, EDGE = "#ff2d95", "#ffb300", "#e6e6e6", "#8c8c8c"
 ROBOT, LABEL, MAYBE = ACTIVE, "#000000", "#ffe14d"
 # Dot sizes, by the least chance of a person as a share of that on ground never seen.
@@ -27,11 +29,12 @@ class _Sheet:
 
     def __init__(self, frame: Frame, header: Header) -> None:
         self.frame, self.header = frame, header
+        self.scale = max(1, LEAST_CELL_M / frame.cell_size)  # Of sizes, for a fine map.
         self.markers = [Marker(header=header, action=Marker.DELETEALL)]
 
     def add(self, group: str, kind: int, size: float, colour: str) -> Marker:
         red, green, blue = (part / 255 for part in bytes.fromhex(colour[1:]))
-        side = float(size * self.frame.cell_size)
+        side = float(size * self.scale * self.frame.cell_size)
         marker = Marker(header=self.header, ns=group, id=len(self.markers), type=kind)
         marker.scale = Vector3(x=side, y=side, z=side)
         marker.color = ColorRGBA(r=red, g=green, b=blue, a=1.0)
@@ -59,21 +62,25 @@ def things(controller: Controller, header: Header) -> MarkerArray:
         return abs(cell[0] - here[0]) + abs(cell[1] - here[1])
 
     plain: dict[str, int] = {
-        n: t.roam or t.symbol == "#" or t.code == UNKNOWN for n, t in words.tiles.items()
+        n: t.roam or t.symbol in (".", "#") or t.code == UNKNOWN for n, t in words.tiles.items()
     }
     shown = np.flatnonzero(words.table(plain).take(grid.tiles) == 0).tolist()
     cells: dict[str, list[Cell]] = defaultdict(list)
     labels = []
     for cell in heapq.nsmallest(MAX_THINGS, map(grid.cell, shown), key=distance):
         cells[words.names[grid.tiles.item(grid.at(cell))]].append(cell)
-        if (label := grid.ids.item(grid.at(cell))) != NO_ID:
+        if isinstance(grid, BeliefMap) and (label := grid.ids.item(grid.at(cell))) != NO_ID:
             labels.append((cell, str(label)))
-    for track in belief.tracks.tracks.values():
-        cells[track.tile].append(track.likeliest)
-        labels.append((track.likeliest, str(track.number)))
+    for number, tile_name, cell in belief.people():
+        cells[tile_name].append(cell)
+        labels.append((cell, number))
     for name, spots in cells.items():
         tile = words.tiles[name]
-        kind = Marker.SPHERE_LIST if tile.moves_every or tile.carried else Marker.CUBE_LIST
+        kind = (
+            Marker.SPHERE_LIST
+            if tile.moves_every or tile.sought or tile.carried
+            else Marker.CUBE_LIST
+        )
         sheet.shapes(name, kind, spots, 1, tile.colour)
     for cell, label in heapq.nsmallest(MAX_LABELS, labels, key=lambda each: distance(each[0])):
         sheet.text("ids", label, cell, 1, LABEL)
@@ -94,7 +101,8 @@ def things(controller: Controller, header: Header) -> MarkerArray:
 def unseen(controller: Controller, header: Header) -> MarkerArray:
     """A dot on each cell where someone unseen may be, the larger the likelier."""
     sheet, grid = _Sheet(controller.frame, header), controller.belief.grid
-    mass = (grid.mass * grid.floor).ravel()
+    sheet.scale = 1
+    mass = controller.belief.unsearched().ravel()
     cells = np.flatnonzero(mass >= min(DOTS))
     cells = cells[np.argsort(mass[cells])[-MAX_THINGS:]]
     grades = np.digitize(mass[cells], list(DOTS))
@@ -113,7 +121,8 @@ def machines(controller: Controller, header: Header) -> MarkerArray:
         if instance.name != working:
             members[instance.machine, instance.state].append(instance.name.rpartition(" ")[2])
     rows, columns = grid.seen()
-    size = max(1.0, (rows.stop - rows.start) / 40)
+    size = max(sheet.scale, (rows.stop - rows.start) / 40)
+    sheet.scale = 1
     row, column = grid.top + rows.start + 0.0, grid.left + columns.start - 20 * size
     for name, machine in controller.mission.machines.items():
         sheet.text(name, name, (row, column), 1.2 * size, IDLE)

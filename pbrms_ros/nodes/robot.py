@@ -10,6 +10,7 @@ from rclpy.duration import Duration
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
+from pbrms_ros.geometry import Pose
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Observation, Outcome
 from pbrms_ros.nodes import robot_messages as wire
@@ -18,9 +19,10 @@ from pbrms_ros.nodes.conversions import from_values, to_values
 from pbrms_ros.nodes.health import ERROR, WARN
 from pbrms_ros.nodes.parameters import RobotParameters
 from pbrms_ros.nodes.world_host import WorldHost
-from pbrms_ros.robot.pilot import Pilot
-from pbrms_ros.robot.pose import Pose, Twist
+from pbrms_ros.readings import GivenMap
+from pbrms_ros.robot.pilot import Command, Pilot
 from pbrms_ros.robot.senses import Senses
+from pbrms_ros.robot.stepping import Stepping
 
 CONTROL = 0.05  # Seconds between commands, when no scan brings one sooner.
 LAST_STOPS = 5
@@ -40,6 +42,8 @@ class RobotNode(WorldHost[RobotParameters]):
         self.listen(wire.SCAN, self._on_scan)
         self.listen(wire.VERDICT, self._on_verdict, topics.LATCHED, always=True)
         self.listen(topics.TARGET, self._on_target, topics.RELIABLE)
+        self.listen(wire.GIVEN_MAP, self._on_map, topics.LATCHED, always=True)
+        self._given_map: GivenMap | None = None
         self._controlled = 0.0
         self._location: tuple[float, Pose] | None = None
         self._odometry_frame = self._location_frame = ""
@@ -55,7 +59,7 @@ class RobotNode(WorldHost[RobotParameters]):
         self._skills = {
             name: self.create_client(Trigger, wire.skill_service(name))
             for name, action in self.vocabulary.actions.items()
-            if not action.motion
+            if not (action.motion or action.ends)
         }
         self._call: tuple[str, Future] | None = None
         self._target: complex | None = None
@@ -86,15 +90,19 @@ class RobotNode(WorldHost[RobotParameters]):
 
     def perform(self, action: int) -> None:
         self.pilot.perform(self._now(), action)
+        if self.vocabulary.drives:  # The action is a velocity, which must not wait for the timer.
+            self._control()
 
     def halt(self) -> None:
-        self._send(self.pilot.driver.stop(self._now()), moving=False)
+        self.pilot.stop(self._now())
+        self._send(Command())
 
     def ended(self, seed: int, steps: int, outcome: Outcome) -> None:
         if self._verdict:
             super().ended(seed, steps, outcome)
         else:  # A robot cannot know how many there were.
-            end = "reached the exit" if outcome.terminated else "ran out of steps"
+            end = "finished" if self.vocabulary.drives else "reached the exit"
+            end = end if outcome.terminated else "ran out of steps"
             self.get_logger().info(f"{end} with {outcome.rescued} people, in {steps} steps")
 
     def condition(self) -> tuple[bytes, str]:
@@ -111,15 +119,17 @@ class RobotNode(WorldHost[RobotParameters]):
 
     def _control(self) -> None:
         self._controlled = time.monotonic()
-        tick = self.pilot.tick(self._now(), self.may_move and not self._over)
-        if self._call and not self.pilot.acting:
+        now = self._now()
+        seen = self.pilot.observe(now)
+        command = self.pilot.command(now, self.may_move and not self._over)
+        if self._call and self.pilot.state != "acting":
             self.complain(f"the skill {self._call[0]} passed its time limit")
             self._forget_call()
-        if tick.seen:
-            self._show(tick.seen)
-        if tick.skill:
-            self._start_skill(tick.skill)
-        self._send(tick.twist, tick.moving)
+        if seen:
+            self._show(seen)
+        if command.skill:
+            self._start_skill(command.skill)
+        self._send(command)
 
     def _show(self, seen: Observation) -> None:
         outcome, limits = self.pilot.outcome, [self.settings.max_steps]
@@ -128,22 +138,23 @@ class RobotNode(WorldHost[RobotParameters]):
             limits.append(verdict.step_limit)
         if any(limit and self._due.step >= limit for limit in limits):
             outcome = replace(outcome, truncated=not outcome.terminated)
+        self._performed = self.pilot.last_action
         self.show(seen, outcome)
 
-    def _send(self, twist: Twist, moving: bool) -> None:
+    def _send(self, command: Command) -> None:
         if self.settings.drive == "goal_pose":
-            self._send_goal(moving)
+            self._send_goal(command.may_move)
             return
-        command = wire.to_twist(twist)
+        message = wire.to_twist(command.twist)
         if self.settings.stamped:
-            command = TwistStamped(header=wire.to_header(self._now()), twist=command)
-        self._commands.publish(command)
+            message = TwistStamped(header=wire.to_header(self._now()), twist=message)
+        self._commands.publish(message)
 
     def _send_goal(self, moving: bool) -> None:
         """A topic cannot cancel a goal, so a stop is a goal where the robot is."""
         goal = None
-        if moving and self._target is not None:
-            goal = self.pilot.goal_for(self._target)
+        if moving and self._target is not None and isinstance(self.pilot.gait, Stepping):
+            goal = self.pilot.gait.goal_for(self._target)
         if (goal and goal.at) != (self._goal and self._goal.at):
             self._goal, pose = goal, goal or self.pilot.pose
             located = self.settings.localiser_timeout
@@ -185,13 +196,18 @@ class RobotNode(WorldHost[RobotParameters]):
             self._locate()
 
     def _locate(self) -> None:
-        if self._location:
+        self.pilot.senses.given_map = self._given_map
+        if self._location and self.settings.localiser_timeout:
             self.pilot.senses.take_location(self._now(), *self._location)
 
     def _on_detections(self, cloud: Any) -> None:
-        """A detector may know more labels than the mission does."""
-        things = [it for it in wire.from_detections(cloud) if it.tile in self.pilot.sight.things]
-        self.pilot.senses.take_detections(self._now(), wire.seconds(cloud.header.stamp), things)
+        stamp = wire.seconds(cloud.header.stamp)
+        self.pilot.senses.take_detections(self._now(), stamp, wire.from_detections(cloud))
+
+    def _on_map(self, message: Any) -> None:
+        self._given_map = wire.from_map(message)
+        if self.configured:
+            self._locate()
 
     def _on_target(self, message: Any) -> None:
         self._target = wire.from_pose(message.pose).at

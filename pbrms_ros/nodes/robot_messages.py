@@ -12,22 +12,24 @@ from nav_msgs import msg as nav
 from sensor_msgs.msg import JointState, LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 
+from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import NO_ID, Outcome
 from pbrms_ros.nodes.conversions import Malformed
 from pbrms_ros.nodes.topics import LATCHED, RELIABLE, Topic
-from pbrms_ros.robot.pose import Odometry, Pose, Twist, yaw_of
+from pbrms_ros.readings import GivenMap
+from pbrms_ros.robot.pose import Odometry, yaw_of
 from pbrms_ros.robot.scan import Scan
-from pbrms_ros.robot.sight import Detection
+from pbrms_ros.robot.senses import Detection
 
 BASE_FRAME = "base_link"
 MAX_DETECTIONS = 1000
 MAX_NUMBER = 2**31
-MAX_SWEEP_SECONDS = 1.0
 
 SCAN = Topic(LaserScan, "scan", RELIABLE)
 ODOMETRY = Topic(nav.Odometry, "odom", RELIABLE)
 LOCATION = Topic(geometry.PoseWithCovarianceStamped, "localised_pose", RELIABLE)
 DETECTIONS = Topic(PointCloud2, "detections", RELIABLE)
+GIVEN_MAP = Topic(nav.OccupancyGrid, "given_map", LATCHED)
 GOAL = Topic(geometry.PoseStamped, "goal_pose", RELIABLE)
 START = Topic(JointState, "episode_start", LATCHED)
 VERDICT = Topic(JointState, "verdict", LATCHED)
@@ -112,15 +114,25 @@ def to_scan(scan: Scan) -> LaserScan:
 
 
 def from_scan(message: LaserScan) -> Scan:
-    first, step = message.angle_min, message.angle_increment
-    _check_numbers(first, step, message.range_min)
-    if not 1e-6 < abs(step) < 1 or not 0 <= message.range_min < message.range_max:
-        raise Malformed("an impossible angle_increment, range_min or range_max")
+    limits = message.angle_min, message.angle_increment, message.range_min, message.range_max
     ranges = np.frombuffer(message.ranges, np.float32)
-    if not abs(message.time_increment) * len(ranges) <= MAX_SWEEP_SECONDS:
-        raise Malformed(f"by its time_increment, one sweep takes over {MAX_SWEEP_SECONDS:g} s")
-    limits = first, step, message.range_min, message.range_max
-    return Scan(seconds(message.header.stamp), *limits, ranges, message.time_increment)
+    scan = Scan(seconds(message.header.stamp), *limits, ranges, message.time_increment)
+    try:
+        scan.check()
+    except ValueError as error:
+        raise Malformed(str(error)) from None
+    return scan
+
+
+def from_map(message: nav.OccupancyGrid) -> GivenMap:
+    info = message.info
+    try:
+        values = np.frombuffer(message.data, np.int8).reshape(info.height, info.width)
+        given = GivenMap(info.resolution, from_pose(info.origin), values)
+        given.check()
+    except ValueError as error:
+        raise Malformed(str(error)) from None
+    return given
 
 
 def to_detections(time: float, detections: list[Detection]) -> PointCloud2:

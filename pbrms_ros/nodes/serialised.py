@@ -66,6 +66,12 @@ class CloudLayout:
         require(len(data) == width * self._size, "the wrong length of data")
         return self.scalars.unpack_from(data), np.ndarray((width, self._size // 4), np.int32, data)
 
+    def fits(self, cloud: Cloud) -> bool:
+        """Whether a cloud has these fields."""
+        if isinstance(cloud, bytes):
+            return cloud.startswith(self._after, _START.size + len(self._before) + _WORD.size)
+        return cloud.fields == self._fields
+
     def _split(self, cloud: bytes) -> tuple[int, bytes]:
         if len(cloud) > (start := self._head.size):
             _, _, _, before, width, after, _, size = self._head.unpack_from(cloud)

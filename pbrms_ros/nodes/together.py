@@ -11,7 +11,7 @@ from rclpy.utilities import get_default_context
 
 from pbrms_ros.episodes import Episode, Trail
 from pbrms_ros.errors import InputError
-from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes.claims import claim_graph
 from pbrms_ros.nodes.controller import ControllerNode
 from pbrms_ros.nodes.policy import PolicyNode
@@ -40,19 +40,24 @@ def _play(
     values: Mapping[str, Any], namespace: str, keep_report: Callable[..., None]
 ) -> list[Episode]:
     played: list[Episode] = []
-    trail = Trail()
+    trail = Trail(lambda: controller.controller)
     options = {
         "namespace": namespace,
         "parameter_overrides": [Parameter(name, value=value) for name, value in values.items()],
     }
 
     class ScoredWorld(WorldNode):
-        def show(self, seen: Observation, outcome: Outcome) -> None:
-            trail(seen, outcome)
-            super().show(seen, outcome)
+        def perform(self, action: int) -> None:
+            self._note_place()
+            super().perform(action)
+
+        def _note_place(self) -> None:
+            trail.note(first=self.turn.step == 0)
 
         def ended(self, seed: int, steps: int, outcome: Outcome) -> None:
-            played.append(Episode.of(seed, steps, outcome, controller.controller))
+            self._note_place()
+            episode = Episode.of(seed, steps, outcome, controller.controller)
+            played.append(episode.with_figures_of(self.world))
 
     try:
         controller = ControllerNode(**options)

@@ -17,6 +17,8 @@ class WorldNode(WorldHost[WorldParameters]):
     def configure(self) -> None:
         super().configure()
         self.world = make_world(self.settings.world_options())
+        for note in getattr(self.world, "notes", ()):
+            self.get_logger().info(note)
         vocabulary = load_mission(self.world.mission).vocabulary
         self.actions = {action.code for action in vocabulary.actions.values()}
 

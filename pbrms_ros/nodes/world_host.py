@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Container
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 from rclpy.timer import Timer
@@ -75,8 +76,8 @@ class WorldHost(ManagedNode[Settings]):
     def show(self, seen: Observation, outcome: Outcome) -> None:
         """Call it from the node's own thread. It fills in the episode, step and last action."""
         self.turn, self._outcome, self._single = self._due, outcome, False
-        (episode, step), senses = self.turn, (seen.position, seen.heading, seen.cells)
-        seen = Observation(episode, step, *senses, seen.confidence, self._performed, seen.frame)
+        episode, step = self.turn
+        seen = replace(seen, episode=episode, step=step, last_action=self._performed)
         stamp = self.stamp()
         self._question, self._action = to_observation(seen, outcome.ended, stamp), None
         self._asked = time.monotonic()

@@ -1,7 +1,7 @@
 """Frame.point and Frame.cell for many points at once. A place on the grid is row + i column."""
 
+from pbrms_ros.geometry import Points, Pose
 from pbrms_ros.messages import HEADINGS, Cell, Frame
-from pbrms_ros.robot.pose import Points, Pose
 
 
 def to_cells(frame: Frame, points: Points) -> Points:

@@ -4,56 +4,17 @@ import math
 from collections import deque
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-Points = NDArray[np.complex128]  # x + iy, in metres, so that a rotation is a product.
+from pbrms_ros.geometry import Pose, Twist, wrap
 
 _DRIFT = 0.3  # The error of dead reckoning per second, as a share of the pose's jitter.
 _JUMP = 5.0  # Deviations. A pose farther off than this is a relocalisation, and is taken whole.
 _HINDSIGHT = 0.5  # Seconds. The oldest twist that is kept says nothing of earlier times.
 
 
-class Pose(NamedTuple):
-    at: complex = 0j
-    yaw: float = 0.0
-
-    @property
-    def facing(self) -> complex:
-        return complex(math.cos(self.yaw), math.sin(self.yaw))
-
-    def outward(self, points: Points) -> Points:
-        """From this pose's own frame to the frame that it is given in."""
-        return self.at + points * self.facing
-
-    def inward(self, points: Points) -> Points:
-        return (points - self.at) / self.facing
-
-    def then(self, step: "Pose") -> "Pose":
-        return Pose(self.at + step.at * self.facing, wrap(self.yaw + step.yaw))
-
-    def inverse(self) -> "Pose":
-        return Pose(-self.at / self.facing, -self.yaw)
-
-    def after(self, twist: "Twist", seconds: float) -> "Pose":
-        half = twist.turn * seconds / 2
-        chord = twist.speed * seconds * (math.sin(half) / half if half else 1)
-        return self.then(Pose(chord * Pose(0j, half).facing, 2 * half))
-
-
-class Twist(NamedTuple):
-    speed: float = 0.0
-    turn: float = 0.0
-
-
 class Odometry(NamedTuple):
     stamp: float
     pose: Pose
     twist: Twist
-
-
-def wrap(angle: float) -> float:
-    return math.remainder(angle, math.tau)
 
 
 def yaw_of(quaternion: Any) -> float:
@@ -69,6 +30,7 @@ class PoseTrack:
         self._variance = math.inf  # Of the estimate, in units of the jitter's.
         self._history: deque[Odometry] = deque(maxlen=200)
         self._correction = Pose()
+        self.localised = False  # Whether a localiser has corrected it.
         self._early: tuple[float, Pose] | None = None  # A localiser's pose that awaits odometry.
 
     def add(self, odometry: Odometry) -> None:
@@ -97,15 +59,23 @@ class PoseTrack:
         """Takes a localiser's pose."""
         self._early = None if self._history else (stamp, located)
         if self._history:
-            self._correction = located.then(self._reckon(stamp).inverse())
+            self._correction = located.then(self.reckoned(stamp).inverse())
+            self.localised = True
+
+    @property
+    def twist(self) -> Twist:
+        return self._history[-1].twist
 
     def at(self, stamp: float) -> Pose:
-        return self._correction.then(self._reckon(stamp))
+        return self._correction.then(self.reckoned(stamp))
 
-    def _reckon(self, stamp: float) -> Pose:
+    def reckoned(self, stamp: float) -> Pose:
+        """By odometry alone."""
         nearest = self._history[-1]
         for earlier in reversed(self._history):
             if earlier.stamp < stamp:
                 break
             nearest = earlier
+        if stamp == nearest.stamp:
+            return nearest.pose
         return nearest.pose.after(nearest.twist, max(stamp - nearest.stamp, -_HINDSIGHT))

@@ -3,13 +3,22 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from pbrms_ros.robot.pose import Odometry, Pose, PoseTrack
+from pbrms_ros.geometry import Pose
+from pbrms_ros.messages import NO_ID
+from pbrms_ros.readings import GivenMap
+from pbrms_ros.robot.pose import Odometry, PoseTrack
 from pbrms_ros.robot.scan import Scan, Sweep
 from pbrms_ros.robot.settings import RobotSettings
-from pbrms_ros.robot.sight import Detection
+
+
+class Detection(NamedTuple):
+    at: complex  # In the robot's frame.
+    tile: int
+    id: int = NO_ID
 
 
 class Senses:
@@ -20,6 +29,7 @@ class Senses:
         self.since = since
         self.track = PoseTrack(settings.pose_noise, math.radians(settings.heading_noise))
         self.detections: deque[tuple[float, Sequence[Detection]]] = deque(maxlen=10)
+        self.given_map: GivenMap | None = None
         self._mount = Pose(complex(settings.lidar_x, settings.lidar_y), settings.lidar_yaw)
         self._timeouts = {
             "scan": settings.sensor_timeout,
@@ -38,7 +48,7 @@ class Senses:
             self.track.add(odometry)
 
     def take_location(self, now: float, stamp: float, pose: Pose) -> None:
-        if "localised_pose" in self._timeouts and self._hear("localised_pose", now, stamp):
+        if "localised_pose" not in self._timeouts or self._hear("localised_pose", now, stamp):
             self.track.correct(stamp, pose)
 
     def take_detections(self, now: float, stamp: float, detections: Sequence[Detection]) -> None:

@@ -1,13 +1,15 @@
 """What the adapter must know about a robot. Each field is a parameter of its node."""
 
+import math
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from pbrms_ros.geometry import Points
 from pbrms_ros.messages import Frame
-from pbrms_ros.robot.pose import Points
+from pbrms_ros.readings import Body
 from pbrms_ros.specs.documents import Strict
 
 
@@ -34,6 +36,9 @@ class RobotSettings(Strict):
     localiser_timeout: float | None = Field(
         None, gt=0, description="The same for a localiser. Set it to correct odometry by one."
     )
+    time_budget: float | None = Field(
+        None, gt=0, description="Seconds of battery, within which a search is to be home."
+    )
     skill_timeout: float = Field(10.0, gt=0, description="Seconds after which a skill has failed.")
 
     lidar_x: float = Field(0.0, description="Metres from the robot's centre forward to the lidar.")
@@ -53,6 +58,18 @@ class RobotSettings(Strict):
     @property
     def frame(self) -> Frame:
         return Frame(self.cell_size, self.grid_x, self.grid_y, self.grid_yaw)
+
+    @property
+    def body(self) -> Body:
+        return Body(
+            radius=self.robot_radius,
+            max_speed=self.max_speed,
+            max_turn_rate=self.max_turn_rate,
+            detector_range=self.detector_range,
+            detector_fov=math.radians(self.detector_fov),
+            missed_detections=self.missed_detections,
+            false_detections=self.false_detections / self.cell_size**2,
+        )
 
     def detects(self, points: Points) -> NDArray[np.bool_]:
         """Whether the detector covers points in the robot's frame. It must cover the next cells."""

@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from pbrms_ros.errors import InputError
+from pbrms_ros.geometry import Points, Pose
 from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Frame, Observation
 from pbrms_ros.robot.grid import beside, cell_of, to_cells, to_metres
-from pbrms_ros.robot.pose import Points, Pose
 from pbrms_ros.robot.scan import Sweep
+from pbrms_ros.robot.senses import Detection
 from pbrms_ros.robot.settings import RobotSettings
 from pbrms_ros.specs.vocabulary import Vocabulary
 
@@ -38,12 +39,6 @@ _UNLIKELY = 0.001
 
 Label = tuple[int, int]  # A tile code and an id.
 _NOTHING: tuple[float, Label] = 0.0, (UNKNOWN, NO_ID)
-
-
-class Detection(NamedTuple):
-    at: complex  # In the robot's frame.
-    tile: int
-    id: int = NO_ID
 
 
 class Listing(NamedTuple):
@@ -79,7 +74,12 @@ class Sight:
                 f"detector_range: {settings.detector_range:g} m does not cover the cells around "
                 f"the robot, which takes {settings.cell_size * 2**0.5:.2f} m"
             )
-        self.floor, self.wall = _ground(vocabulary)
+        if vocabulary.turns:
+            raise InputError(
+                f"a robot needs a vocabulary with compass moves or velocities, which "
+                f"{vocabulary.world!r} is not"
+            )
+        self.floor, self.wall = vocabulary.ground
         self.things = set(vocabulary.names) - {self.floor, self.wall, UNKNOWN}
         self.movers = {tile.code for tile in vocabulary.tiles.values() if tile.moves_every}
         self._missed = max(settings.missed_detections, 1 - SUREST)
@@ -200,15 +200,3 @@ def _walked_on(cell: Cell, label: Label, until_last_seen: list[_Look], looks: li
         and any(label in look.found.get(near, ()) for look in looks)
         for near in beside(cell)
     )
-
-
-def _ground(vocabulary: Vocabulary) -> tuple[int, int]:
-    """The codes of open floor and of wall: the first tiles that can be crossed and that cannot."""
-    tiles = [tile for tile in vocabulary.tiles.values() if tile.code != UNKNOWN]
-    floor, wall = ([tile.code for tile in tiles if bool(tile.cost) == it] for it in (True, False))
-    if not floor or not wall or vocabulary.turns:
-        raise InputError(
-            f"a robot needs a vocabulary with floor, wall and compass moves, which "
-            f"{vocabulary.world!r} is not"
-        )
-    return floor[0], wall[0]

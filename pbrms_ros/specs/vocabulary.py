@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from pbrms_ros.errors import unknown
+from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell
 from pbrms_ros.specs.documents import Document, Strict, read
 from pbrms_ros.specs.guards import Guard
 
 COMPASS = ("up", "right", "down", "left")
+Motion = Literal["up", "right", "down", "left", "forward", "turn_left", "turn_right", "drive"]
 
 
 class Tile(Strict):
@@ -26,6 +27,7 @@ class Tile(Strict):
     opened_by: str | None = Field(None, description="The action to take before entering it.")
     hides: int = Field(0, ge=0, description="Cells of unseen floor that usually lie beyond it.")
     moves_every: int | None = Field(None, ge=1, description="Steps between a person's moves.")
+    sought: bool = Field(False, description="A robot that drives searches for it, as for a person.")
     reading_of: str | None = Field(None, description="The tile that shows as this when probed.")
     symbol: str = Field("?", min_length=1, max_length=1)
     colour: str = Field("#888888", pattern="^#[0-9a-fA-F]{6}$")
@@ -33,9 +35,10 @@ class Tile(Strict):
 
 class Action(Strict):
     code: int = Field(ge=0)
-    motion: Literal["up", "right", "down", "left", "forward", "turn_left", "turn_right"] | None = (
-        None
-    )
+    motion: Motion | None = None
+    speed: float = Field(0.0, ge=0, le=1, description="For `drive`: a share of the top speed.")
+    turn: float = Field(0.0, ge=-1, le=1, description="The same of the top turn rate, to the left.")
+    ends: bool = Field(False, description="On a robot, it ends the mission.")
 
     def offset(self, heading: int | None) -> Cell | None:
         """The move that it makes on open floor, if it makes one."""
@@ -98,6 +101,21 @@ class Vocabulary(Strict):
         """Whether the agent has to face a cell to step into it."""
         return any(action.motion == "forward" for action in self.actions.values())
 
+    @cached_property
+    def drives(self) -> bool:
+        """Whether its moves are a robot's velocities. Its belief is then in metres."""
+        return any(action.motion == "drive" for action in self.actions.values())
+
+    @cached_property
+    def ground(self) -> tuple[int, int]:
+        """The codes of open floor and of wall: the first tiles that can be crossed and cannot."""
+        tiles = [tile for tile in self.tiles.values() if tile.code != UNKNOWN]
+        floor = [tile.code for tile in tiles if tile.cost]
+        wall = [tile.code for tile in tiles if not tile.cost]
+        if not floor or not wall:
+            raise InputError(f"a robot needs tiles for floor and wall, which {self.world!r} lacks")
+        return floor[0], wall[0]
+
     def table(self, values: dict[str, int]) -> NDArray[np.uint8]:
         """A look-up table by tile code, for kernels. Tiles left out get 0."""
         table = np.zeros(UNKNOWN + 1, np.uint8)
@@ -130,6 +148,15 @@ def load_vocabulary(path: Path) -> Vocabulary:
             raise document.error(["tiles", name], "it moves, but no tile has 'roam: true'")
     if vocabulary.hazard:
         _check_hazard(document, vocabulary, vocabulary.hazard)
+    for name, action in actions.items():
+        if action.motion != "drive" and (action.speed or action.turn):
+            raise document.error(["actions", name], "speed and turn need 'motion: drive'")
+        if vocabulary.drives and action.motion not in (None, "drive"):
+            raise document.error(["actions", name], "a robot that drives has no moves in cells")
+    if vocabulary.drives:
+        if vocabulary.hazard:
+            raise document.error(["hazard"], "a robot that drives forecasts no hazard")
+        return vocabulary
     # The surface counts its steps in one of these two sets.
     needed = ("forward", "turn_left", "turn_right") if vocabulary.turns else COMPASS
     motions = {action.motion for action in actions.values()}

@@ -2,9 +2,30 @@
 
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import HEADINGS, OBSTACLE, POTENTIAL, SLOPE, TILE, UNKNOWN, PolicyInput
+from pbrms_ros.readings import DRIVING_INPUTS
 from pbrms_ros.specs.vocabulary import COMPASS
 
 _EGOCENTRIC = ("forward", "turn_right", "turn_right", "turn_left")
+
+
+class GreedyDriver:
+    """For a robot that drives. It turns toward the best way, as fast as it can without passing
+    it, and drives the faster the better it faces that way."""
+
+    def __init__(self, mission: Mission) -> None:
+        actions = mission.vocabulary.actions
+        self._actions = {
+            primitive: [actions[name] for name in names]
+            for primitive, names in mission.primitives.items()
+        }
+
+    def act(self, given: PolicyInput) -> int:
+        inputs = dict(zip(DRIVING_INPUTS, given.crop.tolist(), strict=True))
+        turn = 1.3 * inputs["fine_bearing"]
+        facing = max(1 - (4 * inputs["bearing"]) ** 2, 0)
+        speed = min(facing, 4 * inputs["distance"], 4 * inputs["free_ahead"])
+        actions = self._actions[given.primitive]
+        return min(actions, key=lambda it: abs(it.speed - speed) + abs(it.turn - turn)).code
 
 
 class GreedyPolicy:

@@ -1,10 +1,12 @@
 """The stage that turns a context into a policy input and a reward (Equations 1 to 5)."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrms_ros.errors import InputError
 from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.grids.grid import Grid
 from pbrms_ros.grids.kernel import Bytes2, Floats, Ints2, kernel
@@ -25,6 +27,9 @@ from pbrms_ros.messages import (
 from pbrms_ros.snapshots import Stateful
 from pbrms_ros.surface.doors import Doors
 
+if TYPE_CHECKING:
+    from pbrms_ros.surface.steering import Course
+
 _SLACK = 4  # Steps that the agent may stray before the flood has to widen.
 
 
@@ -37,6 +42,7 @@ class Surface(Stateful):
     target: Cell
     position: Cell
     heading: int
+    course: Stateful  # Empty, but for a robot that drives.
 
     def __init__(self, mission: Mission) -> None:
         self.mission, self.settings = mission, mission.surface
@@ -47,6 +53,13 @@ class Surface(Stateful):
     def reset(self) -> None:
         self.episode, self.grid, self.state, self.heading = None, Grid(), "", 0
         self.target = self.position = (0, 0)
+        self._course: Course | None = None
+        if self.mission.vocabulary.drives:
+            # Imported here, so that a gridworld does not wait for a robot's kernels.
+            from pbrms_ros.surface import steering
+
+            self._course = steering.Course(self.grid)
+        self.course = self._course or Stateful()
 
     def step(self, context: Context) -> PolicyInput:
         if context.episode != self.episode:
@@ -56,6 +69,8 @@ class Surface(Stateful):
         tiles, heading = grid.tiles, context.heading or 0
         grid.cover(position, changes)
         same = context.target == self.target and context.state == self.state
+        if self._course:
+            return self._steer(self._course, context, same)
         reward, bootstrap, door = 0.0, None, None
         if self.state:
             # Both terms of Equation 5 come from the old surface, so a new target pays nothing.
@@ -88,9 +103,36 @@ class Surface(Stateful):
             crop if bootstrap is None else bootstrap,
         )
 
+    def _steer(self, course: "Course", context: Context, same: bool) -> PolicyInput:
+        if (steering := context.steering) is None:
+            raise InputError("a robot's surface needs a context with its steering")
+        if math.dist(context.position, course.cell_of(steering)) > 1:
+            raise InputError("the context's pose is not in its cell")
+        reward, bootstrap = 0.0, None
+        if self.state:
+            peak = self.mission.states[self.state].peak
+            reward = course.reward(steering) + peak * context.completed
+            if not (same or (steering.on_the_spot and context.state == self.state)):
+                bootstrap = course.inputs(steering)
+        _apply(self.grid.tiles, self.grid.costs, context.changes, self.grid.top, self.grid.left)
+        self.state, self.target, self.position = context.state, context.target, context.position
+        course.follow(steering, context.target, context.step)
+        inputs = course.inputs(steering)
+        return PolicyInput(
+            context.episode,
+            context.step,
+            self.mission.states[self.state].primitive,
+            inputs,
+            reward,
+            context.completed,
+            inputs if bootstrap is None else bootstrap,
+        )
+
     def heights(self) -> NDArray[np.float32]:
         """The whole surface over `grid`, from 1 at the target to 0, NaN where no path leads.
         It is for pictures: unlike `step`, it floods the whole map."""
+        if self._course:
+            return self._course.heights(self.target, self.mission.states[self.state].sigma)
         flood = Flood()
         flood.fill(self.grid.costs, self.grid.at(self.target), FAR)
         walkable = (flood.distances < FAR) & ((self.grid.costs > 0) | (flood.distances == 0))

@@ -27,7 +27,7 @@ class Animation:
     def __call__(self, seen: Observation, outcome: Outcome) -> None:
         if seen.step == 0:
             self._shots, self._path, self._tasks, self._stride = [], [], [], 1
-        self._path.append(seen.position)
+        self._path.append(self._agent.controller.belief.position)
         self._tasks.append(self._agent.surface.state)
         if len(self._shots) >= MAX_FRAMES:
             self._shots, self._stride = self._shots[::2], 2 * self._stride
@@ -48,14 +48,21 @@ class Animation:
         grid, tiles = surface.grid, belief.vocabulary.tiles
         rows, columns = grid.seen()
         heights = np.nan_to_num(surface.heights()[rows, columns])
+        drives = belief.vocabulary.drives
+        unsearched = None
+        if drives:  # The belief's layers may have grown differently from the surface's.
+            top, left = belief.grid.at((grid.top + rows.start, grid.left + columns.start))
+            height, width = heights.shape
+            unsearched = belief.unsearched()[top : top + height, left : left + width] > 0.1
         return Shot(
             step=step,
             corner=(grid.top + rows.start, grid.left + columns.start),
             tiles=grid.tiles[rows, columns].copy(),
             shades=np.ceil(heights * SHADES).astype(np.uint8),
-            trail=self._path[-TRAIL_STEPS:],
-            people=[(it.likeliest, tiles[it.tile].colour) for it in belief.tracks.tracks.values()],
+            trail=self._path[::-3][::-1] if drives else self._path[-TRAIL_STEPS:],
+            people=[(cell, tiles[tile].colour) for _, tile, cell in belief.people()],
             target=surface.target,
             rescued=outcome.rescued,
             expected=belief.expected,
+            unsearched=unsearched,
         )

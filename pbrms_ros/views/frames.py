@@ -18,6 +18,7 @@ WIDTH = 2 * PANEL + 3 * GAP
 PANEL_LEFTS = GAP, 2 * GAP + PANEL
 SHADES = 24
 PAPER, INK, FAINT, ROBOT, TRAIL = "#ffffff", "#202124", "#eceef1", "#ff2d95", "#f7b5d6"
+UNSEARCHED = "#ffd966"
 LANE_COLOURS = ("#5f6b7a", "#f08c00", "#4287f5", "#3ca03c", "#a855f7", "#c83c3c")
 
 # Pillow's own font has no accented letters.
@@ -36,6 +37,7 @@ class Shot:
     target: Cell
     rescued: int
     expected: float
+    unsearched: NDArray[np.bool_] | None = None  # Floor that a robot has yet to search.
 
 
 class Painter:
@@ -62,7 +64,10 @@ class Painter:
             np.asarray(self._indexed(Image.fromarray(table[None])))[0] for table in (colours, heat)
         )
 
-        legend = _legend({name: tile.colour for name, tile in tiles.items() if not tile.roam})
+        self._unsearched_ink = self._indexed(Image.new("RGB", (1, 1), UNSEARCHED)).getpixel((0, 0))
+        keys = {name: tile.colour for name, tile in tiles.items() if not tile.roam}
+        legend = _legend(keys | ({"not searched": UNSEARCHED} if mission.vocabulary.drives else {}))
+        self._least_radius = 5 if mission.vocabulary.drives else 3
         self._time_line = _TimeLine(mission, tasks)
         self._time_line_top = top = HEADER + height + legend.height
         backdrop = Image.new("RGB", (WIDTH, top + self._time_line.empty.height), PAPER)
@@ -99,6 +104,8 @@ class Painter:
         ground[known] = self._tile_inks[shot.tiles]
         heat = ground.copy()
         heat[known] = np.where(shot.shades, self._heat_inks[shot.shades], ground[known])
+        if shot.unsearched is not None:
+            ground[known][shot.unsearched] = self._unsearched_ink
         belief, surface = self._enlarge(ground), self._enlarge(heat)
         ImageDraw.Draw(belief).line([self._centre(cell) for cell in shot.trail], TRAIL, 2)
         for pen in map(ImageDraw.Draw, (belief, surface)):
@@ -121,7 +128,7 @@ class Painter:
         return (column - left + 0.5) * self._scale, (row - top + 0.5) * self._scale
 
     def _box(self, cell: Cell, cells: float) -> tuple[float, float, float, float]:
-        (x, y), radius = self._centre(cell), max(cells * self._scale, 3)
+        (x, y), radius = self._centre(cell), max(cells * self._scale, self._least_radius)
         return x - radius, y - radius, x + radius, y + radius
 
 
@@ -174,7 +181,9 @@ def _legend(colours: dict[str, str]) -> Image.Image:
 
 def _palette(*tables: NDArray[np.uint8]) -> Image.Image:
     """One palette for all frames lets the encoder store only what changes."""
-    named = [ImageColor.getrgb(c) for c in (PAPER, INK, FAINT, ROBOT, TRAIL, *LANE_COLOURS)]
+    named = [
+        ImageColor.getrgb(c) for c in (PAPER, INK, FAINT, ROBOT, TRAIL, UNSEARCHED, *LANE_COLOURS)
+    ]
     greys = [(level,) * 3 for level in range(64, 240, 32)]
     colours = np.unique(np.vstack([named, greys, *tables]), axis=0)[:256]
     palette = Image.new("P", (1, 1))

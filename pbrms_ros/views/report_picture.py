@@ -25,6 +25,7 @@ PATH = "#3b7dd8"
 MARKERS: dict[MarkKind, tuple[str, str]] = {
     "exit": ("s", "#a855f7"),
     "locked": ("D", "#f08c00"),
+    "not passed": ("D", "#f08c00"),
     "helped": ("o", "#1a9641"),
     "not helped": ("X", "#d7191c"),
 }

@@ -12,7 +12,8 @@ from pbrms_ros.messages import UNKNOWN, Frame
 from pbrms_ros.report import Report
 
 Point = tuple[float, float]
-MarkKind = Literal["helped", "not helped", "locked", "exit"]
+MarkKind = Literal["helped", "not helped", "locked", "not passed", "exit"]
+SEARCHED_BELOW = 0.1  # The chance that someone there was missed.
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def scene_of(report: Report, controller: Controller, path: Sequence[Point] = ())
 
 def marks_of(report: Report) -> list[Mark]:
     marks = [Mark("locked", (lock.place.x, lock.place.y)) for lock in report.locked]
+    marks += [Mark("not passed", (it.place.x, it.place.y)) for it in report.openings]
     for person in report.people:
         kind: MarkKind = "not helped" if person.helped_step is None else "helped"
         marks.append(Mark(kind, (person.place.x, person.place.y), person.name))
@@ -66,4 +68,8 @@ def believed_ground(controller: Controller) -> Ground:
     x, y = frame.point(grid.top + rows.start, grid.left + columns.start)
     tiles = grid.tiles[rows, columns]
     free = controller.mission.vocabulary.costs[tiles] > 0
-    return Ground(Frame(frame.cell_size, x, y, frame.yaw), free, ~free & (tiles != UNKNOWN))
+    searched = None
+    if controller.mission.vocabulary.drives:
+        searched = controller.belief.unsearched()[rows, columns] < SEARCHED_BELOW
+    blocked = ~free & (tiles != UNKNOWN)
+    return Ground(Frame(frame.cell_size, x, y, frame.yaw), free, blocked, searched)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 
+import numpy as np
+from numpy.typing import NDArray
 from rich.console import Group
 from rich.live import Live
 from rich.segment import Segment, Segments
@@ -12,10 +14,11 @@ from rich.style import Style
 from rich.text import Text
 
 from pbrms_ros.control.controller import Controller
-from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.messages import Cell, Observation, Outcome
 from pbrms_ros.text import one_line
 
 FRAMES_PER_SECOND = 20
+ROBOT_CELLS_PER_GLYPH = 4
 _TEXT_ROWS = 7
 
 
@@ -23,18 +26,26 @@ def render(controller: Controller, outcome: Outcome, height: int, width: int) ->
     """Shows all of the known map if it fits in height x width cells, else the agent's part."""
     belief, grid = controller.belief, controller.belief.grid
     tiles, names = belief.vocabulary.tiles, belief.vocabulary.names
-    agent = grid.at(belief.position)
+    # A robot's cells are far finer than a terminal's. A wall in any of them must show.
+    side = ROBOT_CELLS_PER_GLYPH if belief.vocabulary.drives else 1
+    shown = grid.tiles if side == 1 else _coarsened(grid.tiles, side, belief.vocabulary.ground[1])
+
+    def shrunk(cell: Cell) -> Cell:
+        row, column = grid.at(cell)
+        return row // side, column // side
+
+    agent = shrunk(belief.position)
     rows, columns = (
-        _fit(span, centre, size)
+        _fit(slice(span.start // side, -(-span.stop // side)), centre, size)
         for span, centre, size in zip(grid.seen(), agent, (height, width), strict=True)
     )
     glyphs = {name: (tile.symbol, tile.colour) for name, tile in tiles.items()}
     glyphs |= {name: ("█", "grey50") for name, tile in tiles.items() if tile.symbol == "#"}
-    overlay = {grid.at(t.likeliest): glyphs[t.tile] for t in belief.tracks.tracks.values()}
+    overlay = {shrunk(cell): glyphs[tile] for _, tile, cell in belief.people()}
     overlay[agent] = "@", "bold reverse"
     picture = []  # Of segments, since Rich takes several times as long to lay out a Text.
     for row in rows:
-        codes = grid.tiles[row].tolist()
+        codes = shown[row].tolist()
         line = [overlay.get((row, column)) or glyphs[names[codes[column]]] for column in columns]
         for (symbol, style), run in groupby(line):
             cell = symbol.ljust(2, "█" if symbol == "█" else " ")
@@ -72,3 +83,9 @@ def live_view(
 def _fit(span: slice, centre: int, size: int) -> range:
     start = max(span.start, min(centre - size // 2, span.stop - size))
     return range(start, min(span.stop, start + size))
+
+
+def _coarsened(tiles: NDArray[np.uint8], side: int, wall: int) -> NDArray[np.uint8]:
+    height, width = tiles.shape[0] // side, tiles.shape[1] // side
+    squares = tiles[: height * side, : width * side].reshape(height, side, width, side)
+    return np.where((squares == wall).any(axis=(1, 3)), wall, squares.min(axis=(1, 3)))

@@ -24,7 +24,8 @@ class WorldOptions(Strict):
 
     world: str | None = Field(
         None,
-        description="gridworld, floorplan, casualty, minigrid, or one that another package adds. "
+        description="gridworld, building, floorplan, casualty, minigrid, or one that another "
+        "package adds. "
         "If left out: floorplan with a map, minigrid with a level, else gridworld.",
     )
     rooms: int = Field(3, ge=2, le=2000, description="Rooms in the building.")

@@ -14,8 +14,8 @@ from pbrms_ros.gazebo.episode import GazeboEpisode
 from pbrms_ros.gazebo.sdf import PICTURE, camera_view, write_sdf
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.gazebo.simulation import Simulation
+from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.robot.grid import cell_of, centre
-from pbrms_ros.robot.pose import Pose, Twist
 from pbrms_ros.robot.scan import Sweep
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.world import WorldOptions

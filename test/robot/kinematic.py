@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 
 from pbrms_ros.gazebo.building import Building
 from pbrms_ros.gazebo.sensors import Sensors
 from pbrms_ros.gazebo.settings import BEAMS, LEVEL_CELL_SIZE, PERIOD, ROBOT
+from pbrms_ros.geometry import Twist
 from pbrms_ros.robot.pilot import Pilot
-from pbrms_ros.robot.pose import Odometry, Twist
+from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
 from pbrms_ros.robot.settings import RobotSettings
 from pbrms_ros.worlds.world import WorldOptions
@@ -65,7 +67,9 @@ class Kinematic:
             senses.take_odometry(now, sensors.odometry(Odometry(now, self.pose, self.twist)))
         if "detections" not in self.silent:
             senses.take_detections(now, now, sensors.detections(self.pose))
-        tick = self.pilot.tick(now, may_move)
+        seen = self.pilot.observe(now)
+        command = self.pilot.command(now, may_move)
+        tick = SimpleNamespace(seen=seen, twist=command.twist, skill=command.skill)
         self.twist = tick.twist
         if tick.skill and "skills" not in self.silent:
             self.pilot.skill_ended(now, self.building.act(tick.skill))
@@ -84,9 +88,8 @@ class Kinematic:
     def play(self, agent, watch=lambda seen, action: None):
         """Returns the steps taken."""
         agent.reset()
-        action = None
         for step in range(self.building.step_limit):
-            seen = replace(self.observe(), step=step, last_action=action)
+            seen = replace(self.observe(), step=step, last_action=self.pilot.last_action)
             if self.building.outcome.ended:
                 break
             action = agent.step(seen)

@@ -13,11 +13,11 @@ from pbrms_ros.gazebo.building import Building
 from pbrms_ros.gazebo.scene import Walls
 from pbrms_ros.gazebo.sdf import write_sdf
 from pbrms_ros.gazebo.settings import ROBOT, GazeboSettings
+from pbrms_ros.geometry import Pose
 from pbrms_ros.messages import Frame
 from pbrms_ros.nodes.graph_values import for_graph, read_parameters
 from pbrms_ros.robot.grid import centre, to_metres
 from pbrms_ros.robot.pilot import Pilot
-from pbrms_ros.robot.pose import Pose
 from pbrms_ros.robot.settings import RobotSettings
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.world import WorldOptions, make_world
@@ -138,4 +138,4 @@ def test_the_shipped_robot_file_chooses_the_adapter(rescue):
     assert for_graph({}, file) == {"mission": "rescue", "world": "robot"}
     values = read_parameters(file)
     del values["world"]
-    assert Pilot(RobotSettings(**values), rescue.vocabulary).sight.reach == 3
+    assert Pilot(RobotSettings(**values), rescue.vocabulary).gait.sight.reach == 3

@@ -9,10 +9,11 @@ from kinematic import NOISY, Kinematic
 from pbrms_ros.agent import Agent
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.gazebo.settings import PERIOD
+from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.report import make_report
 from pbrms_ros.robot.grid import cell_of, centre
-from pbrms_ros.robot.pose import Pose, Twist
 from pbrms_ros.robot.scan import Scan
+from pbrms_ros.robot.senses import Detection
 
 WALL, PERSON = 5, 70
 
@@ -126,7 +127,7 @@ def test_it_stops_short_of_what_appears_in_its_way_and_calls_it_a_wall():
 @pytest.mark.parametrize("seed", range(2))
 def test_no_policy_can_drive_it_into_a_wall(seed):
     robot = at((12, 16), lidar_noise=0.03, **NOISY)
-    robot.pilot._blocks = lambda cell: False  # Only the lidar is left to stop it.
+    robot.pilot.gait._blocks = lambda cell: False  # Only the lidar is left to stop it.
     for action in np.random.default_rng(seed).choice(["up", "down", "right", "right"], 30):
         robot.do(action)
     assert robot.collisions == 0
@@ -179,15 +180,16 @@ def test_the_report_counts_whom_it_talked_to_whatever_the_detector_makes_up(resc
     controller = Controller(rescue)
     controller.step(robot.observe())
     for step, action in enumerate(["unlock_door", "talk"], 1):
-        controller.step(replace(robot.do(action), step=step))
+        seen = robot.do(action)
+        controller.step(replace(seen, step=step, last_action=robot.pilot.last_action))
     assert [person.helped_step for person in make_report(controller).people] == [2]
 
 
 def test_nav2_is_sent_beside_what_it_cannot_stand_on():
     robot = at((12, 14), drive="goal_pose")
     frame = robot.building.frame
-    assert robot.pilot.goal_for(centre(frame, (12, 17))) == (centre(frame, (12, 16)), 0)
-    assert robot.pilot.goal_for(centre(frame, (10, 14))).at == centre(frame, (10, 14))
+    assert robot.pilot.gait.goal_for(centre(frame, (12, 17))) == (centre(frame, (12, 16)), 0)
+    assert robot.pilot.gait.goal_for(centre(frame, (10, 14))).at == centre(frame, (10, 14))
 
 
 def test_the_shipped_agent_clears_a_noisy_level():
@@ -195,3 +197,16 @@ def test_the_shipped_agent_clears_a_noisy_level():
     robot.play(Agent.load())
     assert robot.building.outcome.success
     assert robot.collisions == 0
+
+
+def test_a_made_up_person_on_whom_the_skill_fails_was_not_helped(rescue):
+    robot, controller = at((4, 4)), Controller(rescue)
+    real = robot.sensors.detections
+    robot.sensors.detections = lambda pose: [*real(pose), Detection(0j, PERSON)]
+    controller.step(robot.do("talk"))
+    assert len(make_report(controller).people) == 1
+    robot.sensors.detections = real
+    for step in range(1, 5):
+        seen = robot.do("talk")
+        controller.step(replace(seen, step=step, last_action=robot.pilot.last_action))
+    assert make_report(controller).people == []

@@ -15,14 +15,15 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_srvs.srv import Trigger
 
+from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes import robot_messages as wire
 from pbrms_ros.nodes import topics
 from pbrms_ros.nodes.conversions import Action, Malformed, from_observation, from_values, to_values
 from pbrms_ros.robot.grid import centre
-from pbrms_ros.robot.pose import Odometry, Pose, Twist
+from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
-from pbrms_ros.robot.sight import Detection
+from pbrms_ros.robot.senses import Detection
 
 CLOCK = topics.Topic(Clock, "/clock", topics.RELIABLE)
 RIGHT, COLLECT_KEY = 3, 4

@@ -9,13 +9,14 @@ from kinematic import NOISY, Kinematic, robot_settings
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.errors import InputError
+from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Frame
 from pbrms_ros.robot.grid import to_cells, to_metres
-from pbrms_ros.robot.pose import Odometry, Pose, PoseTrack, Twist
+from pbrms_ros.robot.pose import Odometry, PoseTrack
 from pbrms_ros.robot.scan import Scan, Sweep
-from pbrms_ros.robot.senses import Senses
-from pbrms_ros.robot.sight import Detection, Sight, observation
+from pbrms_ros.robot.senses import Detection, Senses
+from pbrms_ros.robot.sight import Sight, observation
 
 FLOOR, WALL, DOOR, KEY, PERSON = 0, 5, 10, 60, 70
 ANGLES = np.radians(np.arange(-180, 180))

@@ -33,13 +33,18 @@ class TestCasualty(testing.WorldSuite):
     options = WorldOptions(world="casualty", people=3)
 
 
+class TestBuilding(testing.WorldSuite):
+    options = WorldOptions(world="building", rooms=2, people=1)
+    seeds = (0, 1)
+
+
 @pytest.mark.skipif(not find_spec("minigrid"), reason="the minigrid extra is not installed")
 class TestMiniGrid(testing.WorldSuite):
     options = WorldOptions(level="MiniGrid-DoorKey-8x8-v0")
 
 
 def test_no_world_of_ours_is_left_out():
-    suites = (TestGridworld, TestFloorPlan, TestCasualty, TestMiniGrid)
+    suites = (TestGridworld, TestFloorPlan, TestCasualty, TestBuilding, TestMiniGrid)
     ours = distribution("pbrms").entry_points.select(group=GROUP).names
     assert {suite.options.name for suite in suites} == ours
 

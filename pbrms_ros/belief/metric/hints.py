@@ -1,0 +1,122 @@
+"""What the lidar says about people. It shows where to look, and rules nobody out.
+
+A person's own body is an obstacle, so no floor is left there to draw the search to it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pbrms_ros.belief.metric.ground import CELL_M, HINT_CENTRE, HINT_RIM, Ground
+from pbrms_ros.belief.metric.searching import BODY_M
+from pbrms_ros.geometry import Points
+from pbrms_ros.grids.kernel import kernel
+from pbrms_ros.grids.types import PointArray
+from pbrms_ros.readings import no_points
+from pbrms_ros.snapshots import Array, Stateful
+
+HINT_RANGE_M = 6.0
+ROUND_WITHIN_M = 0.03
+CROSSINGS_IF_EMPTY = 3
+# Corners and chairs look round now and then, and a person does in scan after scan.
+FAINT_SCANS = 3
+SURE_SCANS = 7
+FAINT_WEIGHT = 0.06
+FORGOTTEN_WEIGHT = 0.005
+
+
+class Hints(Stateful):
+    points: Array  # Where it has shown a person's shape, and the detector has yet to look.
+    weights: Array  # From FAINT_WEIGHT to 1, before any look.
+    shapes: Array  # Those in the last scan,
+    streaks: Array  # and in how many scans in a row each has shown.
+
+    def __init__(self, ground: Ground) -> None:
+        self._ground = ground
+        self.points = no_points()
+        self.weights = np.empty(0)
+        self.shapes = no_points()
+        self.streaks = np.empty(0, np.int64)
+
+    def left(self, missed: float) -> NDArray[np.float64]:
+        """Each one's weight, after the looks that it has had."""
+        looks = self._ground.looks.take(self._ground.indices(self.points))
+        return self.weights * missed ** looks.astype(float)
+
+    def forget_the_seen(self, missed: float) -> None:
+        kept = self.left(missed) > FORGOTTEN_WEIGHT
+        self.points, self.weights = self.points[kept], self.weights[kept]
+
+    def take(self, shapes: Points) -> None:
+        """Takes the round things of one scan."""
+        ground = self._ground
+        cells = ground.indices(shapes)
+        # Beams pass between a chair's legs, and end in a wall.
+        shapes = shapes[(ground.crossings.take(cells) == 0) & (ground.hits.take(cells) == 0)]
+        again = np.abs(shapes[:, None] - self.shapes) < BODY_M / 2
+        self.streaks = 1 + (again * self.streaks).max(axis=1, initial=0)
+        self.shapes = shapes
+        for shape in shapes[self.streaks == FAINT_SCANS].tolist():
+            self._add(shape)
+        for shape in shapes[self.streaks == SURE_SCANS].tolist():
+            self.weights[np.abs(self.points - shape) < 2.5 * BODY_M] = 1
+
+    def _add(self, centre: complex) -> None:
+        ground = self._ground
+        row, column = divmod(ground.index(centre), ground.tiles.shape[1])
+        if ground.hints[row - 2 : row + 3, column - 2 : column + 3].max() == HINT_CENTRE:
+            return
+        rim = ground.disc(centre, BODY_M + CELL_M / 2)
+        ground.hints.put(rim, np.maximum(ground.hints.take(rim), HINT_RIM))
+        ground.hints[row, column] = HINT_CENTRE
+        ground.looks[row, column] = 0
+        self.points = np.append(self.points, centre)
+        self.weights = np.append(self.weights, FAINT_WEIGHT)
+
+
+def has_arrived(ground: Ground, centre: complex) -> bool:
+    """Whether a thing stands where beams used to pass, so that it must have moved there."""
+    row, column = divmod(ground.index(centre), ground.tiles.shape[1])
+    under = ground.crossings[row - 1 : row + 2, column - 1 : column + 2]
+    return bool(under.min() >= CROSSINGS_IF_EMPTY)
+
+
+def round_things(origin: complex, hits: Points) -> Points:
+    """The centres of whatever has a person's size and shape."""
+    return _round_things(hits - origin) + origin
+
+
+@kernel
+def _round_things(hits: PointArray) -> PointArray:
+    """Tries a circle behind each hit. Hits are from the lidar, in the order of its beams."""
+    count = len(hits)
+    centres = np.empty(count, np.complex128)
+    errors = np.empty(count)
+    found = 0
+    for index, hit in enumerate(hits):
+        distance = abs(hit)
+        if not BODY_M < distance < HINT_RANGE_M:
+            continue
+        way = hit / distance
+        centre = hit + BODY_M * way
+        worst = 0.0
+        for side in (-1, 1):
+            widest = 0.0
+            for step in range(1, count // 2):
+                near = hits[(index + side * step) % count]
+                aside = abs((near * way.conjugate()).imag) / abs(near) * abs(centre)
+                if aside > 0.85 * BODY_M or worst > ROUND_WITHIN_M:
+                    break
+                widest = aside
+                worst = max(worst, abs(abs(near - centre) - BODY_M))
+            # It must be seen to be wide, and a wall must be seen not to go on from it.
+            if widest < 0.45 * BODY_M or (near * way.conjugate()).real < distance + 0.4 * BODY_M:
+                worst = 1.0
+        if worst > ROUND_WITHIN_M:
+            continue
+        if found and abs(centres[found - 1] - centre) < 2 * BODY_M:
+            if worst > errors[found - 1]:
+                continue
+            found -= 1
+        centres[found], errors[found] = centre, worst
+        found += 1
+    return centres[:found]

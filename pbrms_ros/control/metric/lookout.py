@@ -1,0 +1,95 @@
+"""At a stop: which way to turn, and how far, to see what is worth the time."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pbrms_ros.belief.metric.belief import MetricBelief
+from pbrms_ros.control.metric.wanted import Wanted
+from pbrms_ros.geometry import wrap
+from pbrms_ros.snapshots import Array, Stateful
+
+SECTORS = 72
+SECTOR_RAD = math.tau / SECTORS
+STARE_LOOKS = 6  # After this many, what is left in a sector cannot be seen from here.
+EDGE_RAD = 0.1  # Of the detector's angle, that is not relied on.
+LEAD_RAD = 1.5  # The target is at most this far round, so that it says which way to turn.
+DWELL_S = 0.4
+
+
+class Lookout(Stateful):
+    wanted: Wanted  # The unsearched cells in sight, each worth some seconds. Empty while idle.
+    stared: Array  # Looks at each sector.
+    onward: float  # The yaw at which the robot will leave.
+    side: int  # 1 if it is turning left, -1 if right, 0 at first.
+
+    def __init__(self, belief: MetricBelief) -> None:
+        self._belief = belief
+        self.wanted = Wanted(belief)
+        self.stared = np.zeros(SECTORS, np.int32)
+        self.onward = 0.0
+        self.side = 0
+
+    def begin(self, cells: NDArray[np.int32], seconds: NDArray[np.float32], onward: float) -> None:
+        self.wanted.begin(cells, seconds)
+        self.stared[:] = 0
+        self.onward = onward
+        self.side = 0
+
+    def end(self) -> None:
+        self.wanted.clear()
+
+    def facing(self) -> float | None:
+        """The yaw to turn toward, or None when no turn is worth its time. Call it once a step."""
+        if not self.wanted.points.size:
+            return None
+        belief = self._belief
+        yaw = belief.pose.yaw
+        half_view = max(belief.body.detector_fov / 2 - EDGE_RAD, SECTOR_RAD)
+        self.stared += _off(yaw) <= half_view
+        worth = self._worth_by_sector()
+        # What lies ahead on the way out will be seen on that way.
+        worth[(self.stared > STARE_LOOKS) | (_off(self.onward) < half_view / 2)] = 0
+        turns = np.arange(SECTORS) * SECTOR_RAD
+        best_gain, best_turn = 0.0, None
+        for side in (self.side or 1, -self.side or -1):
+            # How far round each sector is, from the trailing edge of the view.
+            around = (side * (_CENTRES - yaw) + half_view) % math.tau
+            needed = np.maximum(around - 2 * half_view, 0)
+            seen = np.bincount(np.ceil(needed / SECTOR_RAD).astype(int), worth, SECTORS + 1)
+            back = np.abs((self.onward - yaw - side * turns + math.pi) % math.tau - math.pi)
+            extra = (turns + back - abs(wrap(self.onward - yaw))) / belief.body.max_turn_rate
+            gains = seen.cumsum()[:SECTORS] - extra - DWELL_S - (self.side == -side)
+            if gains.max() > best_gain:
+                best_gain, best_turn = gains.max(), side * turns[gains.argmax()]
+                best_side = side
+        if best_turn is None:
+            self._note_hidden()
+            self.end()
+            return None
+        self.side = best_side
+        # A little more than is needed, since a cell takes several looks.
+        return wrap(yaw + best_side * min(abs(best_turn) + 0.3 * bool(best_turn), LEAD_RAD))
+
+    def _note_hidden(self) -> None:
+        """What the detector was turned to and did not see is hidden from here."""
+        ground, wanted = self._belief.grid, self.wanted
+        cells = ground.indices(wanted.points)
+        hidden = (self.stared[self._sectors()] > 2) & (ground.looks.take(cells) == wanted.looks)
+        self._belief.note_fruitless(cells[hidden])
+
+    def _sectors(self) -> NDArray[np.int64]:
+        bearings = np.angle(self.wanted.points - self._belief.pose.at)
+        return (bearings // SECTOR_RAD % SECTORS).astype(np.int64)
+
+    def _worth_by_sector(self) -> NDArray[np.float64]:
+        return np.bincount(self._sectors(), self.wanted.left(), SECTORS).astype(float)
+
+
+_CENTRES = (np.arange(SECTORS) + 0.5) * SECTOR_RAD
+
+
+def _off(yaw: float) -> NDArray[np.float64]:
+    """The angle from a yaw to each sector."""
+    return np.abs((_CENTRES - yaw + math.pi) % math.tau - math.pi)
