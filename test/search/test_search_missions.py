@@ -150,3 +150,12 @@ def test_with_no_localiser_it_says_so_and_stops_when_it_must(monkeypatch):
     assert trial.finished
     assert "no localiser" in str(report)
     assert report.risk > 0.2
+
+
+def test_a_gap_that_it_has_come_through_does_not_shut_it_in():
+    trial = Trial(two_rooms(door=0.6), START)
+    trial.run(until=lambda: trial.sim.at.real > 6.5)
+    tighter = Trial(two_rooms(door=0.48), START).sim
+    trial.sim._ground = trial.sim._lidar._ground = tighter._ground
+    trial.run()
+    trial.assert_clean_finish()

@@ -28,6 +28,7 @@ LEAST_MISSED = 0.02  # Even the best detector is given a second look.
 STALE_LOOK_M = 1.0  # The scan says little of what a look from this far back could see.
 STEERING_RANGE_M = 3.5
 SPARE_ROOM_M = 3.0  # Of the layers, beyond the lidar's range. Viewpoints look into it.
+LONGEST_STEP_M = 0.4  # Farther than this, it did not drive but was relocalised.
 FIRST_SURVEY_CELLS = 20_000
 
 
@@ -112,7 +113,8 @@ class MetricBelief(Knowledge):
             return Account(PRIOR_PEOPLE, 1.0, {}, Coverage(0.0, 0.0, [], localised=False))
         census, doubt = self.census, self.locator.doubt
         survey = Survey(self.grid, census.walkers)
-        survey.take(self.pose.at, census.missed)
+        # From the start too, so that a robot which has got shut in gives no all-clear.
+        survey.take([self.pose.at, 0j], census.missed)
         places = {}
         for name in self.instances.all:
             person = self.person(name)
@@ -136,20 +138,23 @@ class MetricBelief(Knowledge):
         if reading.look and abs(reading.look.pose.at) > STALE_LOOK_M:
             reading = replace(reading, look=None)
         self._note(seen.step, reading)
+        before = self.pose.at
         self.locator.update(reading)
         self.position = cell_of(self.pose.at)
         self._look_for_people(reading, self._draw(reading))
+        if abs(self.pose.at - before) < LONGEST_STEP_M:
+            self.grid.tread(before, self.pose.at)
         changes = self._refresh()
         self.census.walkers.advance(self.time_s, self.census.missed)
         if not self.survey.fits_ground:
             most_cells = len(self.survey.valued) + FIRST_SURVEY_CELLS
-            self.survey.take(self.pose.at, self.census.missed, most_cells)
+            self.survey.take([self.pose.at], self.census.missed, most_cells)
         return changes
 
     def resurvey(self, most_cells: int, leads: Leads) -> None:
         census = self.census
         census.hints.forget_the_seen(census.missed)
-        census.survey.take(self.pose.at, census.missed, most_cells)
+        census.survey.take([self.pose.at], census.missed, most_cells)
         census.value(leads)
 
     def strike(self, point: complex, for_good: bool) -> None:
@@ -165,9 +170,9 @@ class MetricBelief(Knowledge):
         blocked = np.flatnonzero(self.grid.strikes == STRIKES_TO_BLOCK).astype(np.int32)
         self.grid.set_strikes(blocked, 1)
 
-    def note_fruitless(self, cells: NDArray[np.int32]) -> None:
+    def note_fruitless(self, cells: NDArray[np.int32], visits: int = 1) -> None:
         """Notes that a visit left these cells unseen."""
-        self.grid.fruitless.put(cells, np.minimum(self.grid.fruitless.take(cells) + 1, 99))
+        self.grid.fruitless.put(cells, np.minimum(self.grid.fruitless.take(cells) + visits, 99))
 
     def reopen(self) -> NDArray[np.int32]:
         self.forgive_strikes()

@@ -4,6 +4,7 @@ Kernels work on *places*: column + i row, in cells, counted from the first eleme
 """
 
 import math
+from functools import lru_cache
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ COSTS = (70, 26, 14, OPEN_COST)
 ROOMY_COST = 14  # A cell that costs less has room for a person.
 STRUCK_COST = 200  # Where the robot has stalled,
 STRIKES_TO_BLOCK = 3  # until it has done so this often.
+_ALONG_A_STEP = np.linspace(0, 1, 5).astype(complex)
 
 
 class Layers(NamedTuple):
@@ -41,8 +43,10 @@ class Layers(NamedTuple):
     hits: Bytes2
     crossings: Bytes2
     fits: Bytes2
+    trodden: Bytes2
     strikes: Bytes2
     looks: Counts2
+    glimpses: Bytes2
     hints: Bytes2
     fruitless: Bytes2
     dirty: Flags2
@@ -58,8 +62,10 @@ class Ground(Grid):
         "hits": Layer(np.uint8, 0),
         "crossings": Layer(np.uint8, 0),
         "fits": Layer(np.uint8, OPEN_COST),
+        "trodden": Layer(np.uint8, 0),
         "strikes": Layer(np.uint8, 0),
         "looks": Layer(np.uint16, 0),
+        "glimpses": Layer(np.uint8, 0),
         "hints": Layer(np.uint8, 0),
         "fruitless": Layer(np.uint8, 0),
         "dirty": Layer(np.bool_, False, BLOCK),
@@ -69,8 +75,10 @@ class Ground(Grid):
     hits: Array  # How many that mean is of.
     crossings: Array  # How often a beam has passed through.
     fits: Array  # The cost that the cell has or would have as floor.
+    trodden: Array  # 1 where the robot has driven.
     strikes: Array  # How often the robot has failed to get through.
     looks: Array  # How often the detector has had it in view.
+    glimpses: Array  # How often it would have seen a solid person whose centre is there.
     hints: Array  # Where the lidar shows something of a person's shape.
     fruitless: Array  # Visits that should have brought it into view, and did not.
     dirty: Array  # Blocks whose tiles and costs are out of date.
@@ -119,14 +127,22 @@ class Ground(Grid):
 
     def set_strikes(self, cells: NDArray[np.int32], strikes: NDArray[np.uint8] | int) -> None:
         self.strikes.put(cells, strikes)
+        self._outdate(cells)
+
+    def tread(self, start: complex, end: complex) -> None:
+        """Notes that the robot has driven from one point to another."""
+        cells = self.indices(start + (end - start) * _ALONG_A_STEP)
+        cells = cells[self.trodden.take(cells) == 0]
+        self.trodden.put(cells, 1)
+        self._outdate(cells[self.fits.take(cells) == 0])
+
+    def _outdate(self, cells: NDArray[np.int32]) -> None:
         rows, columns = np.divmod(cells, self.tiles.shape[1])
         self.dirty[rows // BLOCK, columns // BLOCK] = True
 
     def refresh(self, robot_radius: float) -> NDArray[np.int32]:
         """Brings tiles and costs up to date. A change is: row, column, tile, cost, old tile."""
-        room = np.arange(math.ceil(100 * (robot_radius + SPARE_M[-1])) + 2) / 100
-        prices = np.interp(room - robot_radius, SPARE_M, COSTS, left=0).astype(np.uint8)
-        changes = _refresh(self.layers, prices[None], self.floor, self.wall)
+        changes = _refresh(self.layers, _prices(robot_radius), self.floor, self.wall)
         changes[:, 0] += self.top
         changes[:, 1] += self.left
         return changes
@@ -138,6 +154,16 @@ def cell_of(point: complex) -> Cell:
 
 def point_of(cell: Cell) -> complex:
     return complex(cell[1], -cell[0]) * CELL_M
+
+
+@lru_cache(maxsize=4)
+def _prices(robot_radius: float) -> NDArray[np.uint8]:
+    """The cost by the room around a cell in centimetres: in row 1 if it is trodden, else row 0.
+    A gap that the robot has come through stays open, or a closer look at it could shut it in."""
+    spare = np.arange(math.ceil(100 * (robot_radius + SPARE_M[-1])) + 2) / 100 - robot_radius
+    untrodden = np.interp(spare, SPARE_M, COSTS, left=0)
+    trodden = np.interp(spare, SPARE_M, COSTS) * (spare >= 0)
+    return np.array([untrodden, trodden], np.uint8)
 
 
 def influence_cells(robot_radius: float) -> int:
@@ -166,7 +192,6 @@ def _measure_room(layers: KernelLayers, top: int, left: int, reach: int) -> NDAr
 
 @kernel
 def _refresh(layers: KernelLayers, prices: Bytes2, floor: int, wall: int) -> NDArray[np.int32]:
-    """`prices` has one row: the cost by the room around a cell, in centimetres."""
     most_room = prices.shape[1] - 1
     reach = math.ceil(most_room / 100 / CELL_M)
     blocks = np.argwhere(layers.dirty)
@@ -182,7 +207,7 @@ def _refresh(layers: KernelLayers, prices: Bytes2, floor: int, wall: int) -> NDA
                 upper = max(squares[2 * i, 2 * j], squares[2 * i, 2 * j + 1])
                 lower = max(squares[2 * i + 1, 2 * j], squares[2 * i + 1, 2 * j + 1])
                 room = math.sqrt(max(upper, lower)) * CELL_M * 100
-                fit = prices[0, min(round(room), most_room)]
+                fit = prices[layers.trodden[at], min(round(room), most_room)]
                 if fit and layers.strikes[at]:
                     fit = STRUCK_COST if layers.strikes[at] < STRIKES_TO_BLOCK else 0
                 layers.fits[at] = fit

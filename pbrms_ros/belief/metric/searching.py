@@ -21,6 +21,7 @@ from pbrms_ros.grids.types import Point
 from pbrms_ros.readings import BEARINGS, MAX_RANGE_M, Body
 
 BODY_M = 0.2  # The radius of a person, as the lidar sees one.
+_TO_THE_CENTRE = BODY_M / CELL_M + 0.7  # In cells, from where a beam ends on a person.
 _MOST_LOOKS = 2**16 - 1
 
 
@@ -86,11 +87,12 @@ def _count_looks(
                 continue
             way = complex(column, row) - lidar
             needed = math.sqrt(way.real**2 + way.imag**2)
-            if layers.hints[row, column] == HINT_CENTRE:
-                needed -= BODY_M / CELL_M + 1
             bearing = -math.atan2(way.imag, way.real) - lidar_yaw
             beam = round(bearing / math.tau * BEARINGS) + BEARINGS // 2
-            if ranges[beam % BEARINGS] > max(needed, 0):
+            clear = ranges[beam % BEARINGS]
+            glimpsed = clear > max(needed - _TO_THE_CENTRE, 0)
+            layers.glimpses[row, column] += glimpsed and layers.glimpses[row, column] < 255
+            if clear > needed or (glimpsed and layers.hints[row, column] == HINT_CENTRE):
                 new += layers.looks[row, column] == 0 and 0 < layers.fits[row, column] < ROOMY_COST
                 layers.looks[row, column] += layers.looks[row, column] < _MOST_LOOKS
                 layers.fruitless[row, column] = 0

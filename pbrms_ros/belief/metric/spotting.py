@@ -42,7 +42,7 @@ class Spotter:
         if reading.skill_result is not None:
             people.hear_of_skill(reading.skill_result)
         shapes = now.robot.outward(round_things(reading.lidar.origin, reading.lidar.hits))
-        self._census.hints.take(shapes)
+        self._census.hints.take(shapes, now.robot.at)
         self._follow_arrivals(shapes.tolist(), now)
         refuted = self._take_look(reading.look, now) if reading.look else []
         about = people.around(now.robot.at, MAX_RANGE_M)

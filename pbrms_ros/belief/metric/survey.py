@@ -58,15 +58,14 @@ class Survey(Stateful):
         """False once the map has grown, which changes each cell's index."""
         return self.values.shape == self._ground.tiles.shape
 
-    def take(self, robot: complex, missed: float, most_cells: int = FAR) -> None:
+    def take(self, origins: list[complex], missed: float, most_cells: int = FAR) -> None:
         ground = self._ground
         if self.fits_ground:
             self.values.put(self.valued, 0)
         else:
             self.values = np.zeros(ground.tiles.shape, np.float32)
-        self.whole = self.paths.flood(
-            ground.costs, foothold(ground, robot), Bounds(cells=most_cells)
-        )
+        sources = np.concatenate([foothold(ground, origin) for origin in origins])
+        self.whole = self.paths.flood(ground.costs, sources, Bounds(cells=most_cells))
         reached = self.paths.reached
         fringe, edge_from, floor, unsearched = _value(
             ground.layers, reached, still_missed(missed), self.values

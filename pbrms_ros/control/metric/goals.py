@@ -24,7 +24,7 @@ from pbrms_ros.readings import PERIOD_S, Steering
 
 ARRIVED_M = 0.17
 SHADOW_MEMORY_S = 120.0  # Two stalls among failed beams within this time have one cause.
-SHARED_WORTH = 0.02  # Of looking now at a cell that a later stop will show too.
+SHARED_WORTH = 0.06  # Of looking now at a cell that a later stop will show too.
 
 
 class Goals(Finder):

@@ -12,7 +12,7 @@ from pbrms_ros.snapshots import Array, Stateful
 
 SECTORS = 72
 SECTOR_RAD = math.tau / SECTORS
-STARE_LOOKS = 6  # After this many, what is left in a sector cannot be seen from here.
+STARE_LOOKS = 4  # After this many, what is left in a sector cannot be seen from here.
 EDGE_RAD = 0.1  # Of the detector's angle, that is not relied on.
 LEAD_RAD = 1.5  # The target is at most this far round, so that it says which way to turn.
 DWELL_S = 0.4
@@ -77,7 +77,7 @@ class Lookout(Stateful):
         ground, wanted = self._belief.grid, self.wanted
         cells = ground.indices(wanted.points)
         hidden = (self.stared[self._sectors()] > 2) & (ground.looks.take(cells) == wanted.looks)
-        self._belief.note_fruitless(cells[hidden])
+        self._belief.note_fruitless(cells[hidden], visits=3)
 
     def _sectors(self) -> NDArray[np.int64]:
         bearings = np.angle(self.wanted.points - self._belief.pose.at)

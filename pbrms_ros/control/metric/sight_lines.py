@@ -7,12 +7,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrms_ros.belief.metric.ground import CELL_M, KernelLayers
+from pbrms_ros.belief.metric.ground import CELL_M, HINT_CENTRE, KernelLayers
 from pbrms_ros.grids.kernel import Flags, Floats2, Ints, kernel
 from pbrms_ros.grids.types import record
 
 RANGE_MARGIN_M = 0.15  # The robot stops near a viewpoint, and not on it.
 MAX_PLANNED_RANGE_M = 6.0
+_STEPS_TO_A_CENTRE = 4
 
 
 class Fan(NamedTuple):
@@ -66,7 +67,15 @@ def in_sight(layers: KernelLayers, fan: KernelFan, values: Floats2, cell: int, o
         # Unsigned indices spare Numba a test for negative ones.
         for step in range(np.uint32(fan.starts[ray]), np.uint32(fan.starts[ray + 1])):
             near = np.uint32(cell + offsets[step])
-            if evidence[near] > 0 and not hints[near]:
+            if evidence[near] > 0:
+                # A hint's centre lies inside the thing that the ray has met.
+                last = min(
+                    np.int64(step) + _STEPS_TO_A_CENTRE * (hints[near] > 0), fan.starts[ray + 1]
+                )
+                for inner in range(np.int64(step), last):
+                    centre = cell + offsets[inner]
+                    out[count] = centre
+                    count += owned[inner] and hints[centre] == HINT_CENTRE and value[centre] > 0
                 break
             out[np.uint32(count)] = near
             count += owned[step] & (value[near] > 0)

@@ -13,6 +13,7 @@ from pbrms_ros.belief.metric.ground import CELL_M
 from pbrms_ros.belief.metric.survey import foothold
 from pbrms_ros.control.metric.aims import Aims
 from pbrms_ros.control.metric.ordering import best_order, distances_between
+from pbrms_ros.control.metric.pruning import within_battery, without_poor_stretches
 from pbrms_ros.control.metric.viewpoints import LOOK_S, Cover, Viewpoint
 from pbrms_ros.control.metric.wanted import Wanted
 from pbrms_ros.geometry import wrap
@@ -31,7 +32,7 @@ WIDE_EVERY = 10  # Every so many plans, far ground gets new viewpoints too.
 SMALL_BUILDING_CELLS = 110_000
 HORIZON_CELLS = 40_000
 MOST_STOPS = 130
-TIDY_WEIGHT = 0.12  # The urgency of each stop near by that shows only known ground,
+TIDY_WEIGHT = 0.06  # The urgency of each stop near by that shows only known ground,
 TIDY_WITHIN_S = 30.0  # which falls off over this much driving.
 TURN_WEIGHT = 1.5  # Turning away from a stop counts for more than its time, so the plan holds.
 WAYS_AHEAD = 3  # The ways to this many kept stops count as driven anyway.
@@ -187,7 +188,10 @@ class Tour(Stateful):
         weights += TIDY_WEIGHT * known * np.exp(-seconds[0] / TIDY_WITHIN_S)
         weights[-1] = 1
         order = best_order(seconds, weights, len(kept))
-        order = _fit_in(order, seconds, gains, aims.seconds_left)
+        order = without_poor_stretches(order, seconds, gains / aims.least_rate)
+        order = within_battery(order, seconds, gains, aims.seconds_left)
+        for node in np.setdiff1d(np.arange(len(seconds)), order).tolist():
+            self._cover.remove(viewpoints[node - 1])
         return [viewpoints[node - 1] for node in order[1:-1].tolist()]
 
     def _seconds(self, stops: list[int]) -> NDArray[np.float64]:
@@ -215,16 +219,3 @@ class Tour(Stateful):
         """From the robot to the point 0.8 m along the path to a surveyed cell."""
         path = self._belief.survey.paths.descend(cell)
         return self._belief.grid.point(path.item(max(len(path) - 8, 0))) - self._belief.pose.at
-
-
-def _fit_in(
-    order: NDArray[np.int32],
-    seconds: NDArray[np.float64],
-    gains: NDArray[np.float64],
-    seconds_left: float,
-) -> NDArray[np.int32]:
-    """Drops the stops that show least for their time, until the tour fits the battery."""
-    while len(order) > 2 and (legs := seconds[order[:-1], order[1:]]).sum() > seconds_left:
-        saved = legs[:-1] + legs[1:] - seconds[order[:-2], order[2:]]
-        order = np.delete(order, 1 + np.argmin(gains[order[1:-1]] / np.maximum(saved, LOOK_S)))
-    return order
