@@ -43,8 +43,9 @@ class Hints(Stateful):
         """Each one's weight, after the looks that it has had."""
         cells = self._ground.indices(self.points)
         solid = self._ground.crossings.take(cells) < CROSSINGS_IF_EMPTY
-        # A lump whose heart no beam comes near, though the way looks clear, is no person.
-        plausible = (self.weights > LUMP_WEIGHT) | (self._ground.fruitless.take(cells) < 3)
+        # A thing whose heart no beam comes near, though the way looks clear, is no person.
+        patience = np.where(self.weights > LUMP_WEIGHT, 7, 3)
+        plausible = self._ground.fruitless.take(cells) < patience
         return (
             self.weights
             * (solid & plausible)

@@ -7,7 +7,7 @@ from pbrms_ros.belief.metric.census import HINT_M2, Leads
 from pbrms_ros.belief.metric.survey import BEYOND_M2, ROOM_BEYOND_M2
 
 # A stop is made if it finds the mission's `risk` in people within this many seconds.
-RISK_IS_WORTH_S = 110.0
+RISK_IS_WORTH_S = 160.0
 EARLY_WEIGHT = 0.5
 SWEEP_PATIENCE = 3.0  # A second search takes stops that are this much poorer,
 SWEEP_SHARE = 0.12  # but none below this share of what a straight drive would find.
