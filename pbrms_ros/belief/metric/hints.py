@@ -46,11 +46,8 @@ class Hints(Stateful):
         # A thing whose heart no beam comes near, though the way looks clear, is no person.
         patience = np.where(self.weights > LUMP_WEIGHT, 7, 3)
         plausible = self._ground.fruitless.take(cells) < patience
-        return (
-            self.weights
-            * (solid & plausible)
-            * missed ** self._ground.looks.take(cells).astype(float)
-        )
+        looks = self._ground.looks.take(cells).astype(float)
+        return self.weights * (solid & plausible) * missed**looks
 
     def forget_the_seen(self, missed: float) -> None:
         kept = self.left(missed) > FORGOTTEN_WEIGHT

@@ -13,15 +13,20 @@ SAME_WITHIN_M = 0.7  # A sighting this near a person is of that person.
 STRAYS_M_S = 0.25  # That distance grows while a person is out of view,
 STRAYS_IF_STILL_M, STRAYS_AT_MOST_M = 0.3, 2.5  # by so much at most.
 SENIORITY_M = 0.25
-WALKED_M = 1.0
+WALKED_M = 1.0  # Someone who has moved this far walks.
 SMOOTHING = 0.25
-HIT_ODDS, MOST_ODDS = 300.0, 1e4
-PURSUED_ODDS, REFUTED_ODDS = 0.3, 0.004
+HIT_ODDS = 300.0  # By which a further sighting multiplies the odds.
+MOST_ODDS = 1e4
+PURSUED_ODDS = 0.3
+REFUTED_ODDS = 0.004
 HINT_ODDS = 1.5  # Of something round that the lidar has seen arrive.
 SIGHTINGS_TO_CONFIRM = 3
 REACH_M = 0.92  # A skill starts this near, and nearer by the next figure after each failure.
-NEARER_M, NEAREST_M = 0.12, 0.6
-FRESH_S = 3.0
+NEARER_M = 0.12
+NEAREST_M = 0.6
+SLACK_M = 0.06  # Someone who is within reach stays so, though noise moves them by this.
+FRESH_S = 3.0  # No skill starts on someone who was last seen longer ago.
+WATCHED_S = 10.0
 STALE_S = 1.5
 ANY_WALK_ODDS = 0.4  # Before anyone is met: that some share of the people walk, and not none.
 
@@ -40,6 +45,8 @@ class Person:
     walks: bool = False
     present: bool = True
     met_at: complex | None = None
+    met_s: float = 0.0
+    solid: bool = False  # Whether beams ended on them when they were last near.
 
     @property
     def confirmed(self) -> bool:
@@ -52,6 +59,14 @@ class Person:
     @property
     def reach_m(self) -> float:
         return max(REACH_M - NEARER_M * self.failures, NEAREST_M)
+
+    def note_sighting(self) -> None:
+        """By the detector, of someone who was tracked already."""
+        if not self.sightings:  # What the lidar followed until now may have been something else.
+            self.first_at = self.at
+            self.walks = False
+        self.odds = min(self.odds * HIT_ODDS, MOST_ODDS)
+        self.sightings += 1
 
 
 class People(Stateful):
@@ -108,6 +123,14 @@ class People(Stateful):
             person.odds *= max(view.body.missed_detections, 0.1)
         return person.odds < REFUTED_ODDS
 
+    def has_left(self, person: Person, view: View, now: float) -> bool:
+        """Whether beams pass where someone stood who was met just now. The robot turns away too
+        soon for the detector to tell."""
+        watched = person.met_at is not None and person.solid and now - person.met_s < WATCHED_S
+        if watched and view.clear_beyond(person.at, beams=3) > BODY_M:
+            person.odds *= 0.02
+        return person.odds < REFUTED_ODDS
+
     def drop(self, person: Person) -> None:
         if person.met_at is None:
             self.ghosts += person.sightings == 1
@@ -121,19 +144,23 @@ class People(Stateful):
         robot = view.lidar.at
         nearest = min(people, key=lambda it: abs(it.at - robot), default=None)
         for person in people:
+            beyond = view.clear_beyond(person.at) if person is nearest else 0.0
             person.near = (
                 person is nearest
                 and person.confirmed
                 and person.met_at is None
                 and now - person.seen_s < FRESH_S
-                and abs(person.at - robot) < person.reach_m + 0.08 * person.near
-                and view.clear_beyond(person.at) > -BODY_M - 0.1
+                and abs(person.at - robot) < person.reach_m + SLACK_M * person.near
+                and beyond > -BODY_M - 0.1
             )
+            if person.near:
+                person.solid = beyond < 0
 
-    def hear_of_skill(self, succeeded: bool) -> None:
+    def hear_of_skill(self, succeeded: bool, now: float) -> None:
         for person in self.all.values():
             if person.near and succeeded:
                 person.met_at = person.at
+                person.met_s = now
             elif person.near:
                 person.failures += 1
             person.near = False
@@ -145,12 +172,6 @@ class People(Stateful):
         share_if_any = (walkers + 1) / (len(met) + 2)
         odds_of_any = ANY_WALK_ODDS / (len(met) + 1)
         return share_if_any * (1 if walkers else odds_of_any / (1 + odds_of_any))
-
-
-def sight(person: Person) -> None:
-    if person.sightings or person.odds == HINT_ODDS:
-        person.odds = min(person.odds * HIT_ODDS, MOST_ODDS)
-    person.sightings += 1
 
 
 def _strayed(person: Person, now: float) -> float:

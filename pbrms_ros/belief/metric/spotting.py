@@ -7,7 +7,7 @@ import numpy as np
 from pbrms_ros.belief.metric.census import Census
 from pbrms_ros.belief.metric.ground import CELL_M, STRIKES_TO_BLOCK, Ground, cell_of
 from pbrms_ros.belief.metric.hints import has_arrived, round_things
-from pbrms_ros.belief.metric.people import HINT_ODDS, PURSUED_ODDS, Person, sight
+from pbrms_ros.belief.metric.people import HINT_ODDS, PURSUED_ODDS, Person
 from pbrms_ros.belief.metric.searching import BODY_M, View
 from pbrms_ros.belief.things import Thing
 from pbrms_ros.geometry import Pose
@@ -40,11 +40,16 @@ class Spotter:
         """Call it before the look is counted on the ground."""
         people = self._people
         if reading.skill_result is not None:
-            people.hear_of_skill(reading.skill_result)
+            people.hear_of_skill(reading.skill_result, now.time_s)
         shapes = now.robot.outward(round_things(reading.lidar.origin, reading.lidar.hits))
         self._census.hints.take(shapes, now.robot.at)
         self._follow_arrivals(shapes.tolist(), now)
         refuted = self._take_look(reading.look, now) if reading.look else []
+        for person in people.around(now.robot.at, MAX_RANGE_M):
+            if person not in refuted and people.has_left(person, now.view, now.time_s):
+                refuted.append(person)
+        for person in refuted:
+            self._let_go(person, now)
         about = people.around(now.robot.at, MAX_RANGE_M)
         people.judge_reach(about, now.view, now.time_s)
         for person in about:
@@ -73,10 +78,11 @@ class Spotter:
             about = [it for it in people.around(now.robot.at, MAX_RANGE_M) if it.tile == tile]
             owners = people.match(shown, about, now.time_s)
             for point, owner in zip(shown, owners, strict=True):
-                sight(owner or people.add(tile, point, now.time_s, self._first_odds(point, now)))
+                if owner:
+                    owner.note_sighting()
+                else:
+                    people.add(tile, point, now.time_s, self._first_odds(point, now)).sightings = 1
             refuted += [it for it in about if it not in owners and people.miss(it, now.view)]
-        for person in refuted:
-            self._let_go(person, now)
         return refuted
 
     def _first_odds(self, point: complex, now: Moment) -> float:
