@@ -57,7 +57,7 @@ class Trail:
         controller = self._controller()
         if first:
             self.points = []
-        self.points.append(controller.frame.point(*controller.belief.position))
+        self.points.append(controller.frame.point(*controller.belief.place))
 
 
 def play(agent: Agent, world: World, seed: int, watchers: Sequence[Watcher] = ()) -> Episode:

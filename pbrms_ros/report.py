@@ -115,7 +115,7 @@ class Report:
         remarks += ["aborted"] if self.aborted else []
         barred = f"{len(self.locked)} still locked"
         if self.floor:
-            barred = f"{len(self.openings)} openings not passed"
+            barred = f"{len(self.openings)} opening{'s' * (len(self.openings) != 1)} not passed"
         counts = (
             f"{self.steps} steps: {len(self.people)} found, {self.helped} helped, {barred}; "
             f"the risk that someone is left is {self.risk:.1%}"

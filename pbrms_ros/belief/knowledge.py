@@ -82,6 +82,11 @@ class Knowledge(Stateful):
         """Whether the pose can no longer be trusted."""
         return False
 
+    @property
+    def place(self) -> tuple[float, float]:
+        """The agent's row and column, which for a robot lie between cells."""
+        return self.position
+
     def clearance(self) -> float:
         """Steps until the hazard comes."""
         return float("inf")

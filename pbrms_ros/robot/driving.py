@@ -64,6 +64,9 @@ class Driving:
         self._observed_s = stamp
         if self._began_s is None:
             self._began_s = now
+        # Beyond the lidar's range no line of sight is known, so nothing there counts as searched.
+        if self._scan.range_max < self._body.detector_range:
+            self._body = replace(self._body, detector_range=self._scan.range_max)
         reading = Reading(
             time=now,
             body=self._body,

@@ -1,7 +1,7 @@
 # A robot finds everyone in a building that it has never seen, talks to each, and comes home.
 mission: search
 world: worlds/robot.yaml
-machines: [machines/search.yaml, machines/meet.yaml]
+machines: [machines/search.yaml, machines/person.yaml]
 policies: search
 # Just under one in twenty, which rescuers may take as an all-clear.
 limits: {risk: 0.048}
@@ -16,8 +16,8 @@ priorities:
     priority: 95
     when: aborted or lost or spare_steps(floor) < 50 or (spent(RETREAT) > 0 and spare_steps(floor) < 120)
 
-  - {state: meet.TALK, priority: 90}
-  - {state: meet.APPROACH, priority: 85}
+  - {state: person.TALK, priority: 90}
+  - {state: person.APPROACH, priority: 85}
 
   - {state: search.LOOK, priority: 70}
   - {state: search.SEARCH, priority: 60}

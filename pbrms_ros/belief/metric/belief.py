@@ -71,6 +71,10 @@ class MetricBelief(Knowledge):
         return self.locator.pose
 
     @property
+    def place(self) -> tuple[float, float]:
+        return -self.pose.at.imag / CELL_M, self.pose.at.real / CELL_M
+
+    @property
     def survey(self) -> Survey:
         return self.census.survey
 
