@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.belief.metric.ground import CELL_M, cell_of, point_of
+from pbrms_ros.errors import InputError
 from pbrms_ros.geometry import Pose, wrap
 from pbrms_ros.grids.flood import FAR
 from pbrms_ros.grids.grid import Grid
@@ -29,8 +30,13 @@ LONGEST_RUN_M = 3.0
 SPARE_M = 0.04  # A run keeps this far from what the scan shows.
 THERE_M = 0.12  # This near to the target, only the facing is left.
 FRESH_STEPS = 8  # The map changes at each step, and the flood follows it this often.
+CELLS_PER_STEP = 10_000
 TURN_WEIGHT = 0.7  # The robot can drive while it ends a turn.
 JERK_PENALTY = 0.1
+MOST_PERIODS = 2.0  # Of a reward, so that a jump of the aim is not learned from.
+STEADY_WEIGHT = 0.5  # Of the time to turn toward a run, so that the best one does not flicker.
+STRAIGHT_SHARE = 0.9  # Of a run's cost. It makes a long run win over the flood's bent path.
+ESCAPE_CELLS = 4  # For so far, a run may cross blocked cells, as the scan allows.
 _SIDES = np.radians([0, -50, -25, -10, 10, 25, 50])
 _UNITS_PER_M = OPEN_COST / CELL_M
 
@@ -42,9 +48,17 @@ class Aim(NamedTuple):
     yaw: float | None = None  # Set if the robot is only to turn.
 
 
+class Flooded(NamedTuple):
+    """What the last flood was for."""
+
+    target: Cell
+    step: int
+    map_cells: int  # When the map grows, each cell gets a new index.
+
+
 class Course(Stateful):
     paths: Paths  # From the target.
-    flooded: tuple[Cell, int, int] | None  # Which target, at which step, on a map of which size.
+    flooded: Flooded | None
     aim: Aim
     pose: Pose
     turn_rate: float
@@ -57,9 +71,10 @@ class Course(Stateful):
         self.pose = Pose()
         self.turn_rate = 0.0
 
-    @staticmethod
-    def cell_of(steering: Steering) -> Cell:
-        return cell_of(steering.pose.at)
+    def check(self, steering: Steering, position: Cell) -> None:
+        """The map has room only around the position, and the kernels check no bounds."""
+        if math.dist(position, cell_of(steering.pose.at)) > 1:
+            raise InputError("the context's pose is not in its cell")
 
     def reward(self, steering: Steering) -> float:
         """The periods gained toward the last aim, less a little for changing the turn rate."""
@@ -67,7 +82,7 @@ class Course(Stateful):
             steering.pose, self.aim, steering
         )
         jerk = abs(steering.twist.turn - self.turn_rate) / steering.body.max_turn_rate
-        return max(min(gained, 2.0), -2.0) - JERK_PENALTY * jerk
+        return max(min(gained, MOST_PERIODS), -MOST_PERIODS) - JERK_PENALTY * jerk
 
     def follow(self, steering: Steering, target: Cell, step: int) -> None:
         pose = steering.pose
@@ -107,10 +122,9 @@ class Course(Stateful):
     def _set_off(self, steering: Steering, target: Cell, step: int) -> Aim:
         grid, pose = self._grid, steering.pose
         place = pose.at.conjugate() / CELL_M - complex(grid.left, grid.top)
-        stale = not self.flooded or step >= self.flooded[1] + self._fresh_steps()
-        if stale or self.flooded != (target, self.flooded and self.flooded[1], grid.costs.size):
+        if self._is_stale(target, step):
             self._flood(target, place)
-            self.flooded = target, step, grid.costs.size
+            self.flooded = Flooded(target, step, grid.costs.size)
         # The directions are fixed in the map, so that the best one does not turn with the robot.
         yaws = np.arange(DIRECTIONS) * (math.tau / DIRECTIONS)
         runs = free_runs(steering.obstacles, yaws - pose.yaw, steering.body.radius + SPARE_M)
@@ -122,15 +136,18 @@ class Course(Stateful):
             place,
             np.exp(-1j * yaws),
             np.minimum(runs, LONGEST_RUN_M) / CELL_M,
-            turns * (0.5 * metres_per_rad * _UNITS_PER_M),
+            turns * (STEADY_WEIGHT * metres_per_rad * _UNITS_PER_M),
         )
         if best < 0:
             return Aim(pose.at, pose.yaw)
         return Aim(pose.at + cmath.rect(run * CELL_M, yaws.item(best)))
 
-    def _fresh_steps(self) -> int:
-        """A wide flood is repeated less often, so that a step's mean cost is bounded."""
-        return FRESH_STEPS + len(self.paths.reached) // 10_000
+    def _is_stale(self, target: Cell, step: int) -> bool:
+        last = self.flooded
+        if last is None or last.target != target or last.map_cells != self._grid.costs.size:
+            return True
+        # A wide flood is repeated less often, so that a step's mean cost is bounded.
+        return step >= last.step + FRESH_STEPS + len(self.paths.reached) // CELLS_PER_STEP
 
     def _flood(self, target: Cell, place: complex) -> None:
         grid = self._grid
@@ -170,10 +187,9 @@ def _best_run(
             run = stride / 2
             end = place + way * run
             at = round(end.imag), round(end.real)
-            # It may have to leave blocked cells first. The scan says whether it can.
-            if not costs[at] and run > 4:
+            if not costs[at] and run > ESCAPE_CELLS:
                 break
-            spent += 0.45 * (costs[at] if costs[at] else 8 * OPEN_COST)
+            spent += STRAIGHT_SHARE / 2 * (costs[at] if costs[at] else 8 * OPEN_COST)
             if run >= 1 and distances[at] < FAR and spent + distances[at] < least:
                 best, best_run, least = index, run, spent + distances[at]
     return best, best_run

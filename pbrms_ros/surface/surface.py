@@ -106,8 +106,7 @@ class Surface(Stateful):
     def _steer(self, course: "Course", context: Context, same: bool) -> PolicyInput:
         if (steering := context.steering) is None:
             raise InputError("a robot's surface needs a context with its steering")
-        if math.dist(context.position, course.cell_of(steering)) > 1:
-            raise InputError("the context's pose is not in its cell")
+        course.check(steering, context.position)
         reward, bootstrap = 0.0, None
         if self.state:
             peak = self.mission.states[self.state].peak

@@ -159,3 +159,20 @@ def test_a_gap_that_it_has_come_through_does_not_shut_it_in():
     trial.sim._ground = trial.sim._lidar._ground = tighter._ground
     trial.run()
     trial.assert_clean_finish()
+
+
+@pytest.mark.parametrize(
+    "robot",
+    [
+        {"robot_radius": 0.55},
+        {"max_speed": 1.0, "max_acceleration": 1.0, "max_turn_rate": 2.5},
+        {"max_speed": 0.12, "max_turn_rate": 0.5},
+        {"detector_fov": 360, "detector_range": 10, "missed_detections": 0},
+        {"detector_fov": 40, "detector_range": 2, "missed_detections": 0.5},
+    ],
+    ids=["wide", "quick", "slow", "all-seeing", "poor-sighted"],
+)
+def test_the_shipped_dqns_serve_other_robots(robot):
+    trial = Trial(two_rooms(door=1.4), (2.5, 3, 0.4), [8 + 2j], world=robot)
+    trial.run(900)
+    trial.assert_met_everyone()

@@ -183,8 +183,8 @@ class MetricBelief(Knowledge):
         return self._refresh()
 
     def _note(self, step: int, reading: Reading) -> None:
-        if self.locator.odometry is None:
-            self.began_s = reading.time
+        if self.locator.odometry is None or reading.time - self.began_s < self.time_s:
+            self.began_s = reading.time - self.time_s  # A clock that is set back takes no time.
         self.step = step
         self.body = reading.body
         self.census.missed = max(reading.body.missed_detections, LEAST_MISSED)

@@ -20,14 +20,20 @@ ROUNDS = 3
 MOST_HITS = 200  # Of a scan, that are matched.
 NOISE_CELLS = 0.3  # A hit that is farther than this from its wall counts for less and less.
 ODOMETRY_WEIGHT = 4.0  # In hits. It decides along a corridor whose walls say nothing.
-GOOD_FIT, BAD_FIT = 0.6, 0.35  # Shares of the hits that lie on the map's obstacles.
+# Shares of the hits that lie on the map's obstacles.
+GOOD_FIT = 0.6
+BAD_FIT = 0.35
 # While it differs from the localiser by more than this, each scan is drawn a little toward it.
-AGREED_M, AGREED_RAD = 0.5, math.radians(1.2)
-NUDGE_M, NUDGE_RAD = 0.01, math.radians(0.1)
+AGREED_M = 0.5
+AGREED_RAD = math.radians(1.2)
+NUDGE_M = 0.01
+NUDGE_RAD = math.radians(0.1)
 # Past this, the localiser is taken to have moved its frame.
-REFRAMED_M, REFRAMED_RAD = 2.0, math.radians(15)
+REFRAMED_M = 2.0
+REFRAMED_RAD = math.radians(15)
 # With no localiser, the pose is given up after this far, or this far with scans that do not fit.
-TRUSTED_M, TRUSTED_UNMATCHED_M = 800.0, 3.0
+TRUSTED_M = 800.0
+TRUSTED_UNMATCHED_M = 3.0
 
 
 class Locator(Stateful):

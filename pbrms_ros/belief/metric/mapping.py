@@ -18,7 +18,9 @@ MOST_EVIDENCE = 9
 MOST_HITS = 100  # The mean of a cell's hits forgets the older ones past this.
 GRAZING_CELLS = 0.3  # A beam must pass this near to an obstacle to speak against it.
 STRIDE_CELLS = 0.7
-FREE_BELOW, OCCUPIED_FROM = 25, 65  # Of a given map's values, as Nav2 has them.
+# Of a given map's values, as Nav2 has them.
+FREE_BELOW = 25
+OCCUPIED_FROM = 65
 
 
 def draw_scan(ground: Ground, robot: Pose, lidar: Lidar, radius: float) -> NDArray[np.float32]:

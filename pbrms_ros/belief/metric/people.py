@@ -10,8 +10,9 @@ from pbrms_ros.belief.metric.searching import BODY_M, View
 from pbrms_ros.snapshots import Stateful
 
 SAME_WITHIN_M = 0.7  # A sighting this near a person is of that person.
-STRAYS_M_S = 0.25  # That distance grows while a person is out of view,
-STRAYS_IF_STILL_M, STRAYS_AT_MOST_M = 0.3, 2.5  # by so much at most.
+STRAYS_M_S = 0.25  # That distance grows at this rate while a person is out of view,
+STRAYS_IF_STILL_M = 0.3  # by this much at most for someone who is not known to walk,
+STRAYS_AT_MOST_M = 2.5  # and by this much for someone who is.
 SENIORITY_M = 0.25
 WALKED_M = 1.0  # Someone who has moved this far walks.
 SMOOTHING = 0.25
@@ -24,6 +25,7 @@ SIGHTINGS_TO_CONFIRM = 3
 REACH_M = 0.92  # A skill starts this near, and nearer by the next figure after each failure.
 NEARER_M = 0.12
 NEAREST_M = 0.6
+LEAST_GAP_M = 0.42  # From a wide robot's side to the person's centre, it is always in reach.
 SLACK_M = 0.06  # Someone who is within reach stays so, though noise moves them by this.
 FRESH_S = 3.0  # No skill starts on someone who was last seen longer ago.
 WATCHED_S = 10.0
@@ -142,15 +144,17 @@ class People(Stateful):
     def judge_reach(self, people: list[Person], view: View, now: float) -> None:
         """A skill acts on whoever is nearest, so only that person can be `near`."""
         robot = view.lidar.at
+        least_reach_m = view.body.radius + LEAST_GAP_M
         nearest = min(people, key=lambda it: abs(it.at - robot), default=None)
         for person in people:
+            reach_m = max(person.reach_m, least_reach_m) + SLACK_M * person.near
             beyond = view.clear_beyond(person.at) if person is nearest else 0.0
             person.near = (
                 person is nearest
                 and person.confirmed
                 and person.met_at is None
                 and now - person.seen_s < FRESH_S
-                and abs(person.at - robot) < person.reach_m + SLACK_M * person.near
+                and abs(person.at - robot) < reach_m
                 and beyond > -BODY_M - 0.1
             )
             if person.near:

@@ -18,7 +18,9 @@ FRINGE_CELLS = 10  # Unknown ground is followed this far from the known.
 FLOOR_SHARE = 0.5  # Of that. The rest is inside walls and furniture.
 # A cell at that depth stands for more that lies behind it. The first few may be a shadow's tip,
 # and any further ones are a way into a room.
-BEYOND_M2, SHADOW_TIP_CELLS, ROOM_BEYOND_M2 = 0.04, 12, 1.0
+BEYOND_M2 = 0.04
+SHADOW_TIP_CELLS = 12
+ROOM_BEYOND_M2 = 1.0
 # By a cell's cost. People are seldom where the robot hardly fits, since they hardly do either.
 _ROOMINESS = np.interp(
     np.arange(256), [ROOMY_COST - 3, ROOMY_COST + 1, STRUCK_COST - 1, STRUCK_COST], [1, 0.1, 0.1, 1]

@@ -4,6 +4,7 @@ import cmath
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pbrms_ros.belief.metric.belief import MetricBelief
 from pbrms_ros.belief.metric.ground import CELL_M
@@ -15,7 +16,8 @@ from pbrms_ros.grids.paths import OPEN_COST, Bounds, Paths
 from pbrms_ros.snapshots import Stateful
 
 INSIDE_REACH_M = 0.14  # So that the robot is within reach before it has quite arrived.
-FRESH_S, MOVED_M = 2.0, 0.25
+FRESH_S = 2.0  # A place to stand is chosen anew after this long,
+MOVED_M = 0.25  # or when the person has moved this far.
 RETRY_S = 6.0  # For someone to whom no way is known.
 SHUNNED_M = 0.25
 MOST_TRIES = 6
@@ -68,7 +70,7 @@ class Approach(Stateful):
                 break
         return Stand(None, person.at, 0.0, belief.time_s + RETRY_S)
 
-    def _in_reach(self, person: Person) -> np.ndarray:
+    def _in_reach(self, person: Person) -> NDArray[np.int32]:
         """Open cells with nothing between them and the person."""
         ground = self._belief.grid
         shunned = self.shunned.get(person.number, [])

@@ -15,7 +15,9 @@ SECTOR_RAD = math.tau / SECTORS
 STARE_LOOKS = 4  # After this many, what is left in a sector cannot be seen from here.
 EDGE_RAD = 0.1  # Of the detector's angle, that is not relied on.
 LEAD_RAD = 1.5  # The target is at most this far round, so that it says which way to turn.
-DWELL_S = 0.4
+OVERSHOOT_RAD = 0.3  # A cell takes several looks, so it turns a little more than it must.
+DWELL_S = 0.4  # What any look costs, besides the turning.
+REVERSAL_S = 1.0  # And what it costs to change sides.
 
 
 class Lookout(Stateful):
@@ -51,26 +53,30 @@ class Lookout(Stateful):
         worth = self._worth_by_sector()
         # What lies ahead on the way out will be seen on that way.
         worth[(self.stared > STARE_LOOKS) | (_off(self.onward) < half_view / 2)] = 0
-        turns = np.arange(SECTORS) * SECTOR_RAD
-        best_gain, best_turn = 0.0, None
-        for side in (self.side or 1, -self.side or -1):
-            # How far round each sector is, from the trailing edge of the view.
-            around = (side * (_CENTRES - yaw) + half_view) % math.tau
-            needed = np.maximum(around - 2 * half_view, 0)
-            seen = np.bincount(np.ceil(needed / SECTOR_RAD).astype(int), worth, SECTORS + 1)
-            back = np.abs((self.onward - yaw - side * turns + math.pi) % math.tau - math.pi)
-            extra = (turns + back - abs(wrap(self.onward - yaw))) / belief.body.max_turn_rate
-            gains = seen.cumsum()[:SECTORS] - extra - DWELL_S - (self.side == -side)
-            if gains.max() > best_gain:
-                best_gain, best_turn = gains.max(), side * turns[gains.argmax()]
-                best_side = side
-        if best_turn is None:
+        sides = self.side or 1, -self.side or -1
+        gains = np.array([self._gains(worth, side, half_view) for side in sides])
+        choice, sectors = np.unravel_index(gains.argmax(), gains.shape)
+        if gains.max() <= 0:
             self._note_hidden()
             self.end()
             return None
-        self.side = best_side
-        # A little more than is needed, since a cell takes several looks.
-        return wrap(yaw + best_side * min(abs(best_turn) + 0.3 * bool(best_turn), LEAD_RAD))
+        self.side = sides[choice]
+        turn = float(sectors * SECTOR_RAD) + OVERSHOOT_RAD if sectors else 0.0
+        return wrap(yaw + self.side * min(turn, LEAD_RAD))
+
+    def _gains(
+        self, worth: NDArray[np.float64], side: int, half_view: float
+    ) -> NDArray[np.float64]:
+        """The seconds gained by turning so many sectors to one side, and then to the way out."""
+        yaw, turn_rate = self._belief.pose.yaw, self._belief.body.max_turn_rate
+        turns = np.arange(SECTORS) * SECTOR_RAD
+        # How far round each sector is, from the trailing edge of the view.
+        around = (side * (_CENTRES - yaw) + half_view) % math.tau
+        needed = np.maximum(around - 2 * half_view, 0)
+        seen = np.bincount(np.ceil(needed / SECTOR_RAD).astype(int), worth, SECTORS + 1)
+        back = np.abs((self.onward - yaw - side * turns + math.pi) % math.tau - math.pi)
+        extra_s = (turns + back - abs(wrap(self.onward - yaw))) / turn_rate
+        return seen.cumsum()[:SECTORS] - extra_s - DWELL_S - REVERSAL_S * (self.side == -side)
 
     def _note_hidden(self) -> None:
         """What the detector was turned to and did not see is hidden from here."""

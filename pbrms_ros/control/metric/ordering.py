@@ -15,6 +15,8 @@ WAYPOINT_CELLS = 12  # Between two waypoints, unless that makes too many.
 MOST_WAYPOINTS = 200
 LONGEST_MOVED = 8  # Stops in a stretch that is moved as one.
 MOST_PASSES = 8
+TIME, WEIGHT, COST = range(3)  # The rows of an order's sums. A cost is weight x time.
+_TINY = 1e-6
 
 
 def distances_between(
@@ -52,12 +54,13 @@ def _links(distances: Ints2, owners: Ints2, reached: Ints, count: int) -> Ints2:
 
 @kernel
 def _sums(seconds: Doubles2, weights: Doubles, order: Ints) -> Doubles2:
-    """For each place in the order: its time, and the sums so far of weight and weight x time."""
+    """For each place in the order: its TIME, and the WEIGHT and the COST up to it."""
     sums = np.zeros((3, len(order)))
     for place in range(1, len(order)):
-        sums[0, place] = sums[0, place - 1] + seconds[order[place - 1], order[place]]
-        sums[1, place] = sums[1, place - 1] + weights[order[place]]
-        sums[2, place] = sums[2, place - 1] + weights[order[place]] * sums[0, place]
+        weight = weights[order[place]]
+        sums[TIME, place] = sums[TIME, place - 1] + seconds[order[place - 1], order[place]]
+        sums[WEIGHT, place] = sums[WEIGHT, place - 1] + weight
+        sums[COST, place] = sums[COST, place - 1] + weight * sums[TIME, place]
     return sums
 
 
@@ -65,26 +68,29 @@ def _sums(seconds: Doubles2, weights: Doubles, order: Ints) -> Doubles2:
 def _spliced_cost(
     seconds: Doubles2, order: Ints, sums: Doubles2, head: int, pieces: Ints2
 ) -> float:
-    """Of the order up to `head`, and then each piece of it, from its first place to its last."""
-    time, cost, last = sums[0, head], sums[2, head], order[head]
+    """Of the order up to `head`, and then each piece of it, from its first place to its last.
+    A piece whose last place comes before its first is driven backward."""
+    time = sums[TIME, head]
+    cost = sums[COST, head]
+    node = order[head]
     for piece in range(len(pieces)):
-        first, final = pieces[piece, 0], pieces[piece, 1]
-        low, high = min(first, final), max(first, final)
-        weight = sums[1, high] - sums[1, low - 1]
-        weighted = sums[2, high] - sums[2, low - 1]
-        time += seconds[last, order[first]]
-        cost += weight * time + abs(weighted - weight * sums[0, first])
-        time += sums[0, high] - sums[0, low]
-        last = order[final]
+        first, last = pieces[piece, 0], pieces[piece, 1]
+        low, high = min(first, last), max(first, last)
+        weight = sums[WEIGHT, high] - sums[WEIGHT, low - 1]
+        old_cost = sums[COST, high] - sums[COST, low - 1]
+        time += seconds[node, order[first]]
+        cost += weight * time + abs(old_cost - weight * sums[TIME, first])
+        time += sums[TIME, high] - sums[TIME, low]
+        node = order[last]
     return cost
 
 
 @kernel
 def _splice(order: Ints, head: int, pieces: Ints2) -> None:
     old = order.copy()
-    for first, final in pieces:
-        step = 1 if final >= first else -1
-        for place in range(first, final + step, step):
+    for first, last in pieces:
+        step = 1 if last >= first else -1
+        for place in range(first, last + step, step):
             head += 1
             order[head] = old[place]
 
@@ -94,26 +100,33 @@ def _improve(seconds: Doubles2, weights: Doubles, order: Ints) -> bool:
     """One pass of 2-opt and Or-opt. Returns whether it changed the order."""
     end = len(order) - 1
     sums = _sums(seconds, weights, order)
-    two, three = np.empty((2, 2), np.int32), np.empty((3, 2), np.int32)
+    reversal = np.empty((2, 2), np.int32)
+    swap = np.empty((3, 2), np.int32)
     changed = False
     for first in range(1, end):
+        head = first - 1
         for last in range(first + 1, end):
-            two[0, 0], two[0, 1], two[1, 0], two[1, 1] = last, first, last + 1, end
-            if _spliced_cost(seconds, order, sums, first - 1, two) < sums[2, end] - 1e-6:
-                _splice(order, first - 1, two)
-                sums, changed = _sums(seconds, weights, order), True
+            reversal[0, 0], reversal[0, 1] = last, first
+            reversal[1, 0], reversal[1, 1] = last + 1, end
+            if _spliced_cost(seconds, order, sums, head, reversal) < sums[COST, end] - _TINY:
+                _splice(order, head, reversal)
+                sums = _sums(seconds, weights, order)
+                changed = True
             # The stretch is cut in two, and its parts change places. The short one may turn.
             for short in range(1, min(LONGEST_MOVED, last - first) + 1):
                 for variant in range(4):
-                    cut = first + short if variant < 2 else last + 1 - short
-                    three[0, 0], three[0, 1], three[1, 0], three[1, 1] = cut, last, first, cut - 1
-                    three[2, 0], three[2, 1] = last + 1, end
+                    short_leads = variant < 2
+                    cut = first + short if short_leads else last + 1 - short
+                    swap[0, 0], swap[0, 1] = cut, last
+                    swap[1, 0], swap[1, 1] = first, cut - 1
+                    swap[2, 0], swap[2, 1] = last + 1, end
                     if variant % 2:
-                        turned = 1 if variant < 2 else 0
-                        three[turned, 0], three[turned, 1] = three[turned, 1], three[turned, 0]
-                    if _spliced_cost(seconds, order, sums, first - 1, three) < sums[2, end] - 1e-6:
-                        _splice(order, first - 1, three)
-                        sums, changed = _sums(seconds, weights, order), True
+                        turned = 1 if short_leads else 0
+                        swap[turned, 0], swap[turned, 1] = swap[turned, 1], swap[turned, 0]
+                    if _spliced_cost(seconds, order, sums, head, swap) < sums[COST, end] - _TINY:
+                        _splice(order, head, swap)
+                        sums = _sums(seconds, weights, order)
+                        changed = True
     return changed
 
 
@@ -125,12 +138,14 @@ def best_order(seconds: Doubles2, weights: Doubles, ordered: int) -> Ints:
     nodes = list(range(ordered + 1))
     nodes.append(end)
     for node in range(ordered + 1, end):
-        best_place, least = 1, np.inf
+        best_place = 1
+        least = np.inf
         for place in range(1, len(nodes)):
             before, after = nodes[place - 1], nodes[place]
             detour = seconds[before, node] + seconds[node, after] - seconds[before, after]
             if detour < least:
-                best_place, least = place, detour
+                best_place = place
+                least = detour
         nodes.insert(best_place, node)
     order = np.array(nodes, np.int32)
     for _ in range(MOST_PASSES):

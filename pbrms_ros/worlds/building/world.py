@@ -48,14 +48,11 @@ class BuildingConfig(BuildingSettings):
 
 class Building:
     mission: ClassVar[str] = "search"
-    uses: ClassVar[Collection[str]] = ("rooms", "people", "map", "robot_radius", "world_config")
+    uses: ClassVar[Collection[str]] = ("rooms", "people", "map", "world_config")
 
     def __init__(self, options: WorldOptions) -> None:
         self._options = options
-        config = override(options.own(BuildingConfig), people=options.people)
-        if options.robot_radius != WorldOptions().robot_radius:
-            config = override(config, robot_radius=options.robot_radius)
-        self._config = config
+        self._config = config = override(options.own(BuildingConfig), people=options.people)
         self._robot = override(RobotSettings(), **config.model_dump(include=set(TOLD)))
         self._vocabulary = load_mission(self.mission).vocabulary
         self._map = load_floor_map(options.map) if options.map else None
