@@ -16,6 +16,7 @@ Cell = tuple[int, int]
 
 UNKNOWN = 255
 NO_ID = -1
+FAILED = -2  # As the last action: a skill that the world knows to have failed.
 HEADINGS: tuple[Cell, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 # The layers of PolicyInput.crop.

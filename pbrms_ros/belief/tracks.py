@@ -14,7 +14,7 @@ from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.belief.things import Thing, in_reach
 from pbrms_ros.belief.unseen import Unseen, walk
 from pbrms_ros.grids.kernel import Bytes2, Floats, Floats2, Ints2, kernel
-from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Cell, Observation
+from pbrms_ros.messages import FAILED, HEADINGS, NO_ID, UNKNOWN, Cell, Observation
 from pbrms_ros.snapshots import Array, Stateful
 
 RADIUS = 11
@@ -152,7 +152,7 @@ class Tracks(Stateful):
         lost = False
         track.tended |= near and seen.last_action in self._skills
         if track.exists < ABSENT:
-            at_once = seen.step == track.seen_at + 1 and seen.last_action is not None
+            at_once = seen.step == track.seen_at + 1 and seen.last_action != FAILED
             # A slip can use a skill too. One who fades with nothing done was a false sighting.
             reached = near and (track.tended or at_once)
         elif seen.step - track.seen_at > PATIENCE:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.geometry import Pose, Twist
-from pbrms_ros.messages import Observation, Outcome
+from pbrms_ros.messages import FAILED, Observation, Outcome
 from pbrms_ros.robot.driving import Driving
 from pbrms_ros.robot.gait import Gait
 from pbrms_ros.robot.safety import Safety
@@ -95,7 +95,7 @@ class Pilot:
     def skill_ended(self, now: float, succeeded: bool) -> None:
         if self.state == "acting":
             if not succeeded:
-                self.last_action = None
+                self.last_action = FAILED
             self._helped += self.gait.skill_ended(now, succeeded)
             self.state = "moving"
 

@@ -32,7 +32,8 @@ THERE_M = 0.12  # This near to the target, only the facing is left.
 FRESH_STEPS = 8  # The map changes at each step, and the flood follows it this often.
 CELLS_PER_STEP = 10_000
 TURN_WEIGHT = 0.7  # The robot can drive while it ends a turn.
-JERK_PENALTY = 0.1
+JERK_PENALTY = 0.25
+ALIGNED_RAD = 0.05  # A smaller bearing costs nothing, or the robot would weave to mend it.
 MOST_PERIODS = 2.0  # Of a reward, so that a jump of the aim is not learned from.
 STEADY_WEIGHT = 0.5  # Of the time to turn toward a run, so that the best one does not flicker.
 STRAIGHT_SHARE = 0.9  # Of a run's cost. It makes a long run win over the flood's bent path.
@@ -170,9 +171,9 @@ def _offset(pose: Pose, aim: Aim) -> tuple[float, float]:
 
 def _periods(pose: Pose, aim: Aim, steering: Steering) -> float:
     body = steering.body
-    bearing = _offset(pose, aim)[1]
+    askew = max(abs(_offset(pose, aim)[1]) - ALIGNED_RAD, 0)
     driving = abs(aim.point - pose.at) / body.max_speed
-    return (driving + TURN_WEIGHT * abs(bearing) / body.max_turn_rate) / PERIOD_S
+    return (driving + TURN_WEIGHT * askew / body.max_turn_rate) / PERIOD_S
 
 
 @kernel
