@@ -36,6 +36,7 @@ class _Beams(NamedTuple):
     silent: Flags
     expected: Flags  # Something was seen there, and no beam has passed it since.
     was_silent: Flags  # In the scan before.
+    was_expected: Flags
     unproven_m: Doubles  # Driven since the beam was last shown to work.
 
 
@@ -45,6 +46,7 @@ class Silence:
         self._remembered = no_points()  # In the odometry's frame.
         self._unproven_m = np.full(BEARINGS, math.inf)
         self._silent = np.ones(BEARINGS, np.bool_)
+        self._expected = np.zeros(BEARINGS, np.bool_)
         self._turned_rad = np.zeros(BEARINGS)  # Since each beam began to fail.
         self._odometry: Pose | None = None
         self._says_infinity = False  # Of a beam that hit nothing. Silence is then a failure.
@@ -70,10 +72,12 @@ class Silence:
 
         if self._says_infinity:
             self._unproven_m[silent] = math.inf
-        expected = self._expect(odometry, origin, hits, silent, reach_m)
-        clear, widths = _judge(
-            _Beams(distances, silent, expected, was_silent, self._unproven_m), reach_m
+        was_expected = self._expected & was_silent
+        self._expected = self._expect(odometry, origin, hits, silent, reach_m)
+        beams = _Beams(
+            distances, silent, self._expected, was_silent, was_expected, self._unproven_m
         )
+        clear, widths = _judge(beams, reach_m)
         ranges[clear] = reach_m
         failed = widths > 0
         if (np.abs(self._turned_rad[~silent]) > math.tau).any():
@@ -118,7 +122,10 @@ def _judge(beams: Annotated[_Beams, record(_Beams)], reach_m: float) -> tuple[Fl
         gap = (first + np.arange(length)) % BEARINGS
         inner = gap[STRAY_BEAMS : length - STRAY_BEAMS]
         failed[inner] = beams.expected[inner]
-        if (failed[inner] & ~beams.was_silent[inner]).sum() >= SUDDEN_BEAMS:
+        # A wall that runs into the gap is being swallowed, even by beams that were silent before.
+        swallows = len(inner) > 0 and (failed[inner[0]] or failed[inner[-1]])
+        known = beams.was_expected if swallows else beams.was_silent
+        if (failed[inner] & ~known[inner]).sum() >= SUDDEN_BEAMS:
             beams.unproven_m[gap] = np.inf
         if len(inner) and 3 * failed[inner].sum() >= len(inner):
             failed[gap] = True

@@ -100,12 +100,32 @@ def test_a_failed_beam_erases_no_obstacle(reading):
     assert trial.belief.grid.evidence.item(trial.cell(6 + 3j)) == 0
 
 
+FRONT = slice(120, 241)
+
+
+def drives_fast(trial):
+    return trial.sim.metres > 3 and trial.commands[-1].linear > 0.29
+
+
+def returns_in(trial, sector):
+    return np.count_nonzero(trial.sim.sense()["scan"].ranges[sector] > 0)
+
+
+def test_a_cover_that_comes_in_open_space_is_noticed_when_it_swallows_a_wall():
+    trial = Trial(paint((1, 1, 28, 13)), (2, 2, 0), world={"no_return": "nan"})
+    trial.run(until=lambda: drives_fast(trial) and returns_in(trial, FRONT) < 20)
+    trial.tamper, covered_at = silenced(FRONT), trial.sim.at
+    trial.run(40)
+    assert abs(trial.sim.at - covered_at) < 0.5
+    assert trial.robot.pilot.trouble == "the lidar is blind ahead"
+
+
 @pytest.mark.parametrize("reading", [math.nan, 0])
 @pytest.mark.parametrize("width", [2, 12])
 def test_a_covered_sector_ahead_stops_the_robot_until_it_is_uncovered(reading, width):
     trial = Trial(paint((1, 1, 28, 1 + width)), (2, 2, 0), world={"no_return": "nan"})
-    trial.run(until=lambda: trial.sim.metres > 3 and trial.commands[-1].linear > 0.29)
-    trial.tamper, covered_at = silenced(slice(120, 241), reading), trial.sim.at
+    trial.run(until=lambda: drives_fast(trial) and returns_in(trial, FRONT) > 20)
+    trial.tamper, covered_at = silenced(FRONT, reading), trial.sim.at
     trial.run(40)
     assert abs(trial.sim.at - covered_at) < 0.15
     assert trial.commands[-1].twist == (0, 0)
