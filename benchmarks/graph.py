@@ -26,8 +26,8 @@ from rclpy.experimental import EventsExecutor
 from rclpy.task import Future
 from std_msgs.msg import Header
 
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.process import ros
+from pbrms_ros.nodes.runtime.process import ros
+from pbrms_ros.nodes.wire import topics
 
 SIZED_STEPS = 200
 
@@ -50,7 +50,7 @@ def ring_member(index: int, executor: Any, work: Iterator[None]) -> None:
     """Member 0 starts the token, does the work, and reports its laps as the world does steps."""
     from diagnostic_msgs.msg import DiagnosticArray
 
-    from pbrms_ros.nodes.health import OK, status
+    from pbrms_ros.nodes.runtime.health import OK, status
 
     node = rclpy.create_node(f"ring{index}")
     onward = node.create_publisher(Header, f"ring{(index + 1) % 4}", 10)

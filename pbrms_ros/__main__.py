@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 
-from pbrms_ros.nodes.process import catch_signals
+from pbrms_ros.nodes.runtime.process import catch_signals
 
 
 def start() -> None:

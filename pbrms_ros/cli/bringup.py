@@ -9,7 +9,7 @@ import typer
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.process import node_class, ros, spin
+from pbrms_ros.nodes.runtime.process import node_class, ros, spin
 from pbrms_ros.worlds.world import WorldOptions
 
 
@@ -29,7 +29,7 @@ def bringup(
 ) -> None:
     """Play episodes through the four ROS 2 nodes, in one process."""
     from pbrms_ros.episodes import total
-    from pbrms_ros.nodes.graph_values import for_graph
+    from pbrms_ros.nodes.runtime.graph_values import for_graph
 
     if world.world in ("gazebo", "robot"):
         raise InputError(f"--world {world.world}: use the launch file, or `pbrms gazebo`")
@@ -37,7 +37,7 @@ def bringup(
     given = world.model_dump(exclude_unset=True) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
     with ros():
-        from pbrms_ros.nodes.together import play_together
+        from pbrms_ros.nodes.graphs.together import play_together
 
         played = play_together(values, namespace, files.write)
     if played:
@@ -60,8 +60,8 @@ def parameters(
     as_json: Json = False,
 ) -> None:
     """List the nodes' parameters, or check some values of them."""
-    from pbrms_ros.nodes.graph_values import for_graph
-    from pbrms_ros.nodes.parameters import GraphParameters
+    from pbrms_ros.nodes.runtime.graph_values import for_graph
+    from pbrms_ros.nodes.runtime.parameters import GraphParameters
 
     if not settings and not file:
         fields = GraphParameters.model_fields.items()

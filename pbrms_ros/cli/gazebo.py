@@ -8,7 +8,7 @@ import typer
 from pydantic import Field
 
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
-from pbrms_ros.nodes.process import catch_signals, node_class, ros
+from pbrms_ros.nodes.runtime.process import catch_signals, node_class, ros
 from pbrms_ros.specs.documents import Strict
 
 
@@ -34,14 +34,14 @@ def gazebo(
     """Play episodes with a robot in Gazebo. `make gazebo` installs it, and runs this."""
     catch_signals()
     from pbrms_ros.episodes import total
-    from pbrms_ros.nodes.graph_values import for_graph
+    from pbrms_ros.nodes.runtime.graph_values import for_graph
 
     given = dict(building) | agent.model_dump(mode="json") | {"seed": seed, "episodes": episodes}
     given |= dict(setting.partition(":=")[::2] for setting in settings or ())
     values = for_graph(given | {"world": "gazebo"})
     node_class("gazebo")  # Says what is missing, if anything is.
     with ros(), TemporaryDirectory() as journal:
-        from pbrms_ros.nodes.gazebo_together import play_in_gazebo
+        from pbrms_ros.nodes.graphs.gazebo_together import play_in_gazebo
 
         # Loading a level holds up all the nodes of this process alike.
         played = play_in_gazebo({"state_dir": journal, "world_timeout": 60} | values)

@@ -19,7 +19,7 @@ from pbrms_ros.machines.review import (
     review_mission,
     review_vocabulary,
 )
-from pbrms_ros.nodes.parameter_file import is_parameter_file
+from pbrms_ros.nodes.runtime.parameter_file import is_parameter_file
 from pbrms_ros.plans import load_learned, load_plan
 from pbrms_ros.specs.documents import Document, read
 from pbrms_ros.specs.vocabulary import load_vocabulary
@@ -32,7 +32,7 @@ def inspect(path: Path, company: Company) -> tuple[str, list[Finding]]:
     kind, findings = "file", []
     try:
         if is_parameter_file(path):
-            from pbrms_ros.nodes.parameter_review import review_parameters
+            from pbrms_ros.nodes.runtime.parameter_review import review_parameters
 
             kind = "parameters"
             return kind, list(review_parameters(path))

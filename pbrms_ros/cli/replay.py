@@ -27,8 +27,8 @@ def replay(
     The mission and policy are the recorded ones, unless given. The exit status is 1 if it differs.
     """
     with needs_extra("ros"):
-        from pbrms_ros.nodes import replay as replaying
-        from pbrms_ros.nodes.bags import Bag
+        from pbrms_ros.nodes.recordings import replay as replaying
+        from pbrms_ros.nodes.recordings.bags import Bag
     from pbrms_ros.agent import Agent
 
     recorded = Bag(bag)

@@ -9,7 +9,7 @@ import typer
 from pbrms_ros.cli.options import Json, Overwrite
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError, needs_extra
-from pbrms_ros.nodes.state_files import state_folder
+from pbrms_ros.nodes.runtime.state_files import state_folder
 
 
 def report(
@@ -28,7 +28,7 @@ def report(
     """Give the mission report of a graph's last episode, from its journal or a bag."""
     files = ReportFiles.checked(json_file, picture, overwrite)
     with needs_extra("ros"):
-        from pbrms_ros.nodes.aftermath import from_bag, from_journal
+        from pbrms_ros.nodes.recordings.aftermath import from_bag, from_journal
 
     source = source or _newest_journal()
     is_bag = source.is_dir() or source.suffix in (".mcap", ".db3")

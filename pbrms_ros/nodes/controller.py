@@ -11,14 +11,20 @@ from sensor_msgs.msg import JointState
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits
 from pbrms_ros.messages import UNKNOWN, Observation
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Malformed, Resync, from_observation, from_values, to_values
-from pbrms_ros.nodes.dashboard import Dashboard
-from pbrms_ros.nodes.durable import DurableController
-from pbrms_ros.nodes.parameters import ControllerParameters
-from pbrms_ros.nodes.reporter import Reporter
-from pbrms_ros.nodes.stage import StageNode
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.display.dashboard import Dashboard
+from pbrms_ros.nodes.runtime.durable import DurableController
+from pbrms_ros.nodes.runtime.parameters import ControllerParameters
+from pbrms_ros.nodes.runtime.reporter import Reporter
+from pbrms_ros.nodes.runtime.stage import StageNode
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import (
+    Malformed,
+    Resync,
+    from_observation,
+    from_values,
+    to_values,
+)
+from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.specs.documents import override
 
 RESYNC_PAUSE = 1.0  # Seconds. A large map takes a while to arrive.

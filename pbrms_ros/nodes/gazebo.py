@@ -17,12 +17,12 @@ from pbrms_ros.gazebo.building import Building
 from pbrms_ros.gazebo.settings import PERIOD
 from pbrms_ros.geometry import Twist
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes import robot_messages as wire
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.base import MAP_FRAME, ManagedNode
-from pbrms_ros.nodes.conversions import Action, from_values, to_values
-from pbrms_ros.nodes.parameters import GazeboParameters
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.runtime.base import MAP_FRAME, ManagedNode
+from pbrms_ros.nodes.runtime.parameters import GazeboParameters
+from pbrms_ros.nodes.wire import robot_messages as wire
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Action, from_values, to_values
+from pbrms_ros.nodes.wire.turns import Turn
 
 try:
     from pbrms_ros.gazebo.episode import GazeboEpisode

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import PolicyInput
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Action, to_values
-from pbrms_ros.nodes.health import OK, WARN
-from pbrms_ros.nodes.parameters import PolicyParameters
-from pbrms_ros.nodes.stage import StageNode
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.runtime.health import OK, WARN
+from pbrms_ros.nodes.runtime.parameters import PolicyParameters
+from pbrms_ros.nodes.runtime.stage import StageNode
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Action, to_values
+from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.policy import load_policy
 
 

@@ -13,13 +13,13 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.bags import Notes
-from pbrms_ros.nodes.base import ManagedNode
-from pbrms_ros.nodes.health import ERROR, OK, WARN
-from pbrms_ros.nodes.joining import Joining
-from pbrms_ros.nodes.parameters import RecorderParameters
-from pbrms_ros.nodes.syncing import Syncer
+from pbrms_ros.nodes.recordings.bags import Notes
+from pbrms_ros.nodes.runtime.base import ManagedNode
+from pbrms_ros.nodes.runtime.health import ERROR, OK, WARN
+from pbrms_ros.nodes.runtime.joining import Joining
+from pbrms_ros.nodes.runtime.parameters import RecorderParameters
+from pbrms_ros.nodes.runtime.syncing import Syncer
+from pbrms_ros.nodes.wire import topics
 
 EXTRAS = (topics.ORDERS, topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES)
 FLUSH_SECONDS = 0.25  # What a killed recorder may lose.

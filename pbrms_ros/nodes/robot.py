@@ -13,12 +13,12 @@ from std_srvs.srv import Trigger
 from pbrms_ros.geometry import Pose
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Observation, Outcome
-from pbrms_ros.nodes import robot_messages as wire
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import from_values, to_values
-from pbrms_ros.nodes.health import ERROR, WARN
-from pbrms_ros.nodes.parameters import RobotParameters
-from pbrms_ros.nodes.world_host import WorldHost
+from pbrms_ros.nodes.runtime.health import ERROR, WARN
+from pbrms_ros.nodes.runtime.parameters import RobotParameters
+from pbrms_ros.nodes.runtime.world_host import WorldHost
+from pbrms_ros.nodes.wire import robot_messages as wire
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import from_values, to_values
 from pbrms_ros.readings import GivenMap
 from pbrms_ros.robot.pilot import Command, Pilot
 from pbrms_ros.robot.senses import Senses

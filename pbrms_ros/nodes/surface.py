@@ -11,13 +11,13 @@ from sensor_msgs.msg import JointState
 from pbrms_ros.errors import InputError
 from pbrms_ros.grids.grid import MARGIN
 from pbrms_ros.messages import Context, Frame
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Malformed, Resync, from_values, to_values
-from pbrms_ros.nodes.geometry import occupancy
-from pbrms_ros.nodes.parameters import PictureParameters
-from pbrms_ros.nodes.pictures import Pictures
-from pbrms_ros.nodes.stage import StageNode
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.display.pictures import Pictures
+from pbrms_ros.nodes.runtime.parameters import PictureParameters
+from pbrms_ros.nodes.runtime.stage import StageNode
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Malformed, Resync, from_values, to_values
+from pbrms_ros.nodes.wire.geometry import occupancy
+from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.surface.surface import Surface
 
 

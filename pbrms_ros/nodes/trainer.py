@@ -14,12 +14,12 @@ from pbrms_ros.learning.job import Report, plan_or_resume
 from pbrms_ros.learning.runs import open_run
 from pbrms_ros.learning.transitions import Transitions
 from pbrms_ros.messages import Outcome, PolicyInput
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.base import ManagedNode, Refused
-from pbrms_ros.nodes.conversions import Action, Codec, from_values
-from pbrms_ros.nodes.health import ERROR, OK, status
-from pbrms_ros.nodes.joining import Joining
-from pbrms_ros.nodes.parameters import TrainerParameters
+from pbrms_ros.nodes.runtime.base import ManagedNode, Refused
+from pbrms_ros.nodes.runtime.health import ERROR, OK, status
+from pbrms_ros.nodes.runtime.joining import Joining
+from pbrms_ros.nodes.runtime.parameters import TrainerParameters
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Action, Codec, from_values
 from pbrms_ros.worlds.world import WorldOptions
 
 PROGRESS = topics.Topic(DiagnosticArray, "training/progress", topics.LATCHED)

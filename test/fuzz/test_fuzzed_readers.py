@@ -20,8 +20,8 @@ from pbrms_ros.errors import InputError
 from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.weights import WEIGHTS
 from pbrms_ros.machines.facts import NUMBERS
-from pbrms_ros.nodes.aftermath import from_bag, from_journal
-from pbrms_ros.nodes.durable import DurableController
+from pbrms_ros.nodes.recordings.aftermath import from_bag, from_journal
+from pbrms_ros.nodes.runtime.durable import DurableController
 from pbrms_ros.specs.guards import Guard
 from pbrms_ros.specs.satisfy import can_hold
 from pbrms_ros.worlds.world import WorldOptions, make_world

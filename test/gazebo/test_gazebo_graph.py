@@ -14,9 +14,9 @@ from gz import sim
 from nodes.graphs import PBRMS, STAGES, Graph
 
 from pbrms_ros.gazebo.settings import PERIOD
-from pbrms_ros.nodes import robot_messages as wire
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.graph_values import for_graph
+from pbrms_ros.nodes.runtime.graph_values import for_graph
+from pbrms_ros.nodes.wire import robot_messages as wire
+from pbrms_ros.nodes.wire import topics
 
 
 @pytest.fixture

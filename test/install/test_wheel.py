@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from pbrms_ros.nodes.process import NODES
+from pbrms_ros.nodes.runtime.process import NODES
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = "config", "launch", "rm_specs", "schemas", "weights"

@@ -11,8 +11,8 @@ from pages import PAGES, ROOT, Command, commands, shown
 from typer.main import get_command
 
 from pbrms_ros.cli.main import app
-from pbrms_ros.nodes.parameters import GraphParameters
-from pbrms_ros.nodes.process import NODES, node_class
+from pbrms_ros.nodes.runtime.parameters import GraphParameters
+from pbrms_ros.nodes.runtime.process import NODES, node_class
 from pbrms_ros.specs.documents import override
 
 SUBCOMMANDS = get_command(app).commands

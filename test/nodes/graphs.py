@@ -20,9 +20,9 @@ from pbrms_ros.cli.options import AgentOptions
 from pbrms_ros.cli.play import set_up
 from pbrms_ros.episodes import play
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import from_observation, from_values
-from pbrms_ros.nodes.process import node_class
+from pbrms_ros.nodes.runtime.process import node_class
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import from_observation, from_values
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.world import WorldOptions
 

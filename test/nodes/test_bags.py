@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from pbrms_ros.cli.main import app
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.wire import topics
 
 
 def record(graph, during=lambda: None, **parameters):

@@ -14,10 +14,10 @@ from std_msgs.msg import Header
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Frame, Observation, Outcome
-from pbrms_ros.nodes import conversions as wire
-from pbrms_ros.nodes.conversions import Action, Codec, Malformed
-from pbrms_ros.nodes.serialised import ValuesLayout
-from pbrms_ros.nodes.turns import Turn, judge
+from pbrms_ros.nodes.wire import conversions as wire
+from pbrms_ros.nodes.wire.conversions import Action, Codec, Malformed
+from pbrms_ros.nodes.wire.serialised import ValuesLayout
+from pbrms_ros.nodes.wire.turns import Turn, judge
 from pbrms_ros.surface.surface import Surface
 
 ROOM = "#####  #k.P#  #.@.#  ##D##"

@@ -8,10 +8,10 @@ from graphs import NODES, STAGES, alone
 from scenes import sight
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.claims import claim_graph
-from pbrms_ros.nodes.conversions import to_observation
-from pbrms_ros.nodes.process import node_class
+from pbrms_ros.nodes.runtime.claims import claim_graph
+from pbrms_ros.nodes.runtime.process import node_class
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import to_observation
 
 
 def test_two_bringups_at_once_each_play_their_own_episode(graph):

@@ -8,11 +8,11 @@ from graphs import FULL, NODES, PBRMS, STAGES, Graph, alone
 from rclpy.serialization import serialize_message
 
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import from_values
-from pbrms_ros.nodes.parameters import RunParameters
-from pbrms_ros.nodes.process import RANGE, discovery_range
-from pbrms_ros.nodes.world_host import WorldHost
+from pbrms_ros.nodes.runtime.parameters import RunParameters
+from pbrms_ros.nodes.runtime.process import RANGE, discovery_range
+from pbrms_ros.nodes.runtime.world_host import WorldHost
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import from_values
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.release import has_fire
 from pbrms_ros.worlds.world import WorldOptions, make_world

@@ -13,8 +13,9 @@ import pytest
 from graphs import FULL, NODES, STAGES, alone, values
 from scenes import sight
 
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import (
+from pbrms_ros.nodes.runtime.health import ERROR
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import (
     Action,
     Codec,
     Heartbeat,
@@ -23,8 +24,7 @@ from pbrms_ros.nodes.conversions import (
     to_observation,
     to_values,
 )
-from pbrms_ros.nodes.health import ERROR
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.wire.turns import Turn
 
 
 def test_an_episode_survives_kill_9_of_each_stage(graph):

@@ -9,10 +9,11 @@ from std_msgs.msg import Header
 
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import Frame
-from pbrms_ros.nodes import geometry, markers, topics
-from pbrms_ros.nodes.conversions import to_observation
-from pbrms_ros.nodes.dashboard import Dashboard
-from pbrms_ros.nodes.health import WARN
+from pbrms_ros.nodes.display import markers
+from pbrms_ros.nodes.display.dashboard import Dashboard
+from pbrms_ros.nodes.runtime.health import WARN
+from pbrms_ros.nodes.wire import geometry, topics
+from pbrms_ros.nodes.wire.conversions import to_observation
 from pbrms_ros.specs.documents import read
 from pbrms_ros.storage import share
 

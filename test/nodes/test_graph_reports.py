@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from pbrms_ros.cli.main import app
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
+from pbrms_ros.nodes.wire import topics
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 STORED_HEADLINE = "Mission report: 6 steps: 1 found, 1 helped, 1 still locked"

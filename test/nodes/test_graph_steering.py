@@ -6,10 +6,10 @@ from lifecycle_msgs.srv import GetState
 from rcl_interfaces.srv import DescribeParameters
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Action, from_values
-from pbrms_ros.nodes.graph_values import for_graph
-from pbrms_ros.nodes.health import ERROR
+from pbrms_ros.nodes.runtime.graph_values import for_graph
+from pbrms_ros.nodes.runtime.health import ERROR
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Action, from_values
 from pbrms_ros.storage import share
 
 

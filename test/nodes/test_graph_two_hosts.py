@@ -5,7 +5,7 @@ from rclpy.serialization import deserialize_message
 from rosbags.rosbag2 import Reader
 from sensor_msgs.msg import PointCloud2
 
-from pbrms_ros.nodes.conversions import from_observation
+from pbrms_ros.nodes.wire.conversions import from_observation
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import pytest
 from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import play
 from pbrms_ros.machines.mission import Limits
-from pbrms_ros.nodes import durable
-from pbrms_ros.nodes.aftermath import from_journal
-from pbrms_ros.nodes.conversions import to_observation
-from pbrms_ros.nodes.durable import DurableController
+from pbrms_ros.nodes.recordings.aftermath import from_journal
+from pbrms_ros.nodes.runtime import durable
+from pbrms_ros.nodes.runtime.durable import DurableController
+from pbrms_ros.nodes.wire.conversions import to_observation
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
 

@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from pbrms_ros.cli.main import app
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.graph_values import for_graph
-from pbrms_ros.nodes.parameter_file import read_sections, values_for
-from pbrms_ros.nodes.process import node_class
+from pbrms_ros.nodes.runtime.graph_values import for_graph
+from pbrms_ros.nodes.runtime.parameter_file import read_sections, values_for
+from pbrms_ros.nodes.runtime.process import node_class
 from pbrms_ros.storage import share
 
 SECTIONS = ["/**", "/**", "/*", "/*/*", "/**/**", "n", "/n", "a/n", "/a/n", "/**/n", "/a/*", "m"]

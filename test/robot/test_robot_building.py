@@ -15,7 +15,7 @@ from pbrms_ros.gazebo.sdf import write_sdf
 from pbrms_ros.gazebo.settings import ROBOT, GazeboSettings
 from pbrms_ros.geometry import Pose
 from pbrms_ros.messages import Frame
-from pbrms_ros.nodes.graph_values import for_graph, read_parameters
+from pbrms_ros.nodes.runtime.graph_values import for_graph, read_parameters
 from pbrms_ros.robot.grid import centre, to_metres
 from pbrms_ros.robot.pilot import Pilot
 from pbrms_ros.robot.settings import RobotSettings

@@ -17,9 +17,15 @@ from std_srvs.srv import Trigger
 
 from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes import robot_messages as wire
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.conversions import Action, Malformed, from_observation, from_values, to_values
+from pbrms_ros.nodes.wire import robot_messages as wire
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import (
+    Action,
+    Malformed,
+    from_observation,
+    from_values,
+    to_values,
+)
 from pbrms_ros.robot.grid import centre
 from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan

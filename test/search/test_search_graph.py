@@ -18,16 +18,16 @@ from trials import PIXEL, Trial, paint
 from pbrms_ros import Agent
 from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes import robot_messages as wire
-from pbrms_ros.nodes import robot_wire, topics
-from pbrms_ros.nodes.conversions import (
+from pbrms_ros.nodes.runtime.graph_values import for_graph, read_parameters
+from pbrms_ros.nodes.wire import robot_messages as wire
+from pbrms_ros.nodes.wire import robot_wire, topics
+from pbrms_ros.nodes.wire.conversions import (
     Codec,
     Malformed,
     from_observation,
     from_values,
     to_observation,
 )
-from pbrms_ros.nodes.graph_values import for_graph, read_parameters
 from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
 from pbrms_ros.robot.senses import Detection

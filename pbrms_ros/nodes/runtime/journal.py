@@ -11,7 +11,7 @@ from enum import IntEnum
 from io import FileIO
 from pathlib import Path
 
-from pbrms_ros.nodes.syncing import Syncer
+from pbrms_ros.nodes.runtime.syncing import Syncer
 from pbrms_ros.storage import write_atomically
 
 FORMAT = 1

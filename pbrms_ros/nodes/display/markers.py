@@ -12,7 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Frame
-from pbrms_ros.nodes.geometry import point, pose
+from pbrms_ros.nodes.wire.geometry import point, pose
 
 MAX_THINGS, MAX_LABELS, MAX_NAMED = 3000, 100, 4  # Past these, the nearest or first are shown.
 LEAST_CELL_M = 0.4

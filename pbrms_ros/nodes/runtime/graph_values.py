@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.parameter_file import read_sections, values_for
-from pbrms_ros.nodes.parameter_review import review_parameters
-from pbrms_ros.nodes.parameters import (
+from pbrms_ros.nodes.runtime.parameter_file import read_sections, values_for
+from pbrms_ros.nodes.runtime.parameter_review import review_parameters
+from pbrms_ros.nodes.runtime.parameters import (
     MODELS,
     GazeboParameters,
     GraphParameters,

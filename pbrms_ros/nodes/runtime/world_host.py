@@ -8,9 +8,11 @@ from typing import Any, ClassVar, TypeVar
 from rclpy.timer import Timer
 
 from pbrms_ros.messages import Observation, Outcome
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.base import TICK, ManagedNode, Refused
-from pbrms_ros.nodes.conversions import (
+from pbrms_ros.nodes.runtime.base import TICK, ManagedNode, Refused
+from pbrms_ros.nodes.runtime.health import OK, WARN
+from pbrms_ros.nodes.runtime.parameters import RunParameters
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import (
     Action,
     Heartbeat,
     Malformed,
@@ -18,9 +20,7 @@ from pbrms_ros.nodes.conversions import (
     to_observation,
     to_values,
 )
-from pbrms_ros.nodes.health import OK, WARN
-from pbrms_ros.nodes.parameters import RunParameters
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.wire.turns import Turn
 
 Settings = TypeVar("Settings", bound=RunParameters)
 

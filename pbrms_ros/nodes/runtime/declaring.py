@@ -13,8 +13,8 @@ from rclpy.exceptions import InvalidParameterValueException
 from rclpy.node import Node
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.parameter_file import read_sections
-from pbrms_ros.nodes.parameters import KNOWN, misspelt
+from pbrms_ros.nodes.runtime.parameter_file import read_sections
+from pbrms_ros.nodes.runtime.parameters import KNOWN, misspelt
 from pbrms_ros.specs.documents import override
 from pbrms_ros.text import one_line
 

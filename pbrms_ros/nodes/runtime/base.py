@@ -18,13 +18,13 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.claims import SOLE_ROLES
-from pbrms_ros.nodes.declaring import check_sections, declare
-from pbrms_ros.nodes.health import ERROR, OK, WARN, Health, status
-from pbrms_ros.nodes.parameters import NodeParameters
-from pbrms_ros.nodes.seat import Seat
-from pbrms_ros.nodes.serialised import MAP_FRAME, Malformed
+from pbrms_ros.nodes.runtime.claims import SOLE_ROLES
+from pbrms_ros.nodes.runtime.declaring import check_sections, declare
+from pbrms_ros.nodes.runtime.health import ERROR, OK, WARN, Health, status
+from pbrms_ros.nodes.runtime.parameters import NodeParameters
+from pbrms_ros.nodes.runtime.seat import Seat
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.serialised import MAP_FRAME, Malformed
 from pbrms_ros.specs.documents import override
 from pbrms_ros.text import one_line
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pbrms_ros.machines.mission import load_mission
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.base import ManagedNode
-from pbrms_ros.nodes.conversions import Codec, Heartbeat, from_values
-from pbrms_ros.nodes.health import ERROR, OK, WARN
-from pbrms_ros.nodes.memory import ParameterMemory
-from pbrms_ros.nodes.parameters import StageParameters
-from pbrms_ros.nodes.state_files import state_file
-from pbrms_ros.nodes.turns import Turn, Verdict, judge
+from pbrms_ros.nodes.runtime.base import ManagedNode
+from pbrms_ros.nodes.runtime.health import ERROR, OK, WARN
+from pbrms_ros.nodes.runtime.memory import ParameterMemory
+from pbrms_ros.nodes.runtime.parameters import StageParameters
+from pbrms_ros.nodes.runtime.state_files import state_file
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Codec, Heartbeat, from_values
+from pbrms_ros.nodes.wire.turns import Turn, Verdict, judge
 from pbrms_ros.worlds.release import default_mission
 
 Settings = TypeVar("Settings", bound=StageParameters)

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from rclpy.parameter import Parameter
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.base import ManagedNode
+from pbrms_ros.nodes.runtime.base import ManagedNode
+from pbrms_ros.nodes.wire import topics
 from pbrms_ros.storage import write_atomically
 
 WAIT_SECONDS = 5.0  # For a heartbeat, which tells whether the world is still the same.

@@ -11,8 +11,8 @@ from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes.controller import ControllerNode
 from pbrms_ros.nodes.gazebo import GazeboNode
 from pbrms_ros.nodes.policy import PolicyNode
-from pbrms_ros.nodes.process import spin
 from pbrms_ros.nodes.robot import RobotNode
+from pbrms_ros.nodes.runtime.process import spin
 from pbrms_ros.nodes.surface import SurfaceNode
 
 

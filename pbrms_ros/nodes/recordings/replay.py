@@ -5,11 +5,11 @@ from typing import Any
 
 from pbrms_ros.agent import Agent
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.bags import Bag
-from pbrms_ros.nodes.conversions import Action, Orders, from_observation, from_values
-from pbrms_ros.nodes.durable import obey
-from pbrms_ros.nodes.turns import Turn, judge
+from pbrms_ros.nodes.recordings.bags import Bag
+from pbrms_ros.nodes.runtime.durable import obey
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Action, Orders, from_observation, from_values
+from pbrms_ros.nodes.wire.turns import Turn, judge
 from pbrms_ros.specs.documents import override
 
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from pbrms_ros.nodes.base import ManagedNode
-from pbrms_ros.nodes.topics import Topic
+from pbrms_ros.nodes.runtime.base import ManagedNode
+from pbrms_ros.nodes.wire.topics import Topic
 
 MAX_SHARE = 0.03  # Of the loop's time. Pictures of a large map come less often instead.
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from pbrms_ros.errors import InputError, needs_extra, unknown
 
 if TYPE_CHECKING:
-    from pbrms_ros.nodes.base import ManagedNode
+    from pbrms_ros.nodes.runtime.base import ManagedNode
 
 NODES = ("world", "controller", "surface", "policy", "recorder", "trainer", "robot", "gazebo")
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"

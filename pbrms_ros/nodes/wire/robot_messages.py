@@ -14,8 +14,8 @@ from std_msgs.msg import Header
 
 from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import NO_ID, Outcome
-from pbrms_ros.nodes.conversions import Malformed
-from pbrms_ros.nodes.topics import LATCHED, RELIABLE, Topic
+from pbrms_ros.nodes.wire.conversions import Malformed
+from pbrms_ros.nodes.wire.topics import LATCHED, RELIABLE, Topic
 from pbrms_ros.readings import GivenMap
 from pbrms_ros.robot.pose import Odometry, yaw_of
 from pbrms_ros.robot.scan import Scan

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from diagnostic_msgs.msg import KeyValue
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.claims import Claim, Taken
-from pbrms_ros.nodes.serialised import require
+from pbrms_ros.nodes.runtime.claims import Claim, Taken
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.serialised import require
 
 if TYPE_CHECKING:
-    from pbrms_ros.nodes.base import ManagedNode
+    from pbrms_ros.nodes.runtime.base import ManagedNode
 
 
 class Seat:

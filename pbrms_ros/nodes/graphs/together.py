@@ -12,10 +12,10 @@ from rclpy.utilities import get_default_context
 from pbrms_ros.episodes import Episode, Trail
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes.claims import claim_graph
 from pbrms_ros.nodes.controller import ControllerNode
 from pbrms_ros.nodes.policy import PolicyNode
-from pbrms_ros.nodes.process import spin
+from pbrms_ros.nodes.runtime.claims import claim_graph
+from pbrms_ros.nodes.runtime.process import spin
 from pbrms_ros.nodes.surface import SurfaceNode
 from pbrms_ros.nodes.world import WorldNode
 from pbrms_ros.text import one_line

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from pbrms_ros.nodes.topics import Topic
+from pbrms_ros.nodes.wire.topics import Topic
 
 
 class Joining:

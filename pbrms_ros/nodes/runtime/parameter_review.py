@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.review import Finding
-from pbrms_ros.nodes.parameter_file import Section, Setting, read_sections
-from pbrms_ros.nodes.parameters import KNOWN, MODELS, NodeParameters, misspelt
+from pbrms_ros.nodes.runtime.parameter_file import Section, Setting, read_sections
+from pbrms_ros.nodes.runtime.parameters import KNOWN, MODELS, NodeParameters, misspelt
 from pbrms_ros.specs.documents import override
 
 _OCTAL = re.compile(r"[+-]?0[0-7]+")

@@ -8,13 +8,13 @@ from pbrms_ros.episodes import Trail
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.bags import Bag
-from pbrms_ros.nodes.conversions import Orders, from_observation, from_values
-from pbrms_ros.nodes.durable import DAMAGE, Origin, obey, play_back
-from pbrms_ros.nodes.journal import Entry, read_journal
-from pbrms_ros.nodes.late_report import report_of
-from pbrms_ros.nodes.turns import Turn, judge
+from pbrms_ros.nodes.recordings.bags import Bag
+from pbrms_ros.nodes.runtime.durable import DAMAGE, Origin, obey, play_back
+from pbrms_ros.nodes.runtime.journal import Entry, read_journal
+from pbrms_ros.nodes.runtime.late_report import report_of
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import Orders, from_observation, from_values
+from pbrms_ros.nodes.wire.turns import Turn, judge
 from pbrms_ros.report import Report
 from pbrms_ros.worlds.release import default_mission
 

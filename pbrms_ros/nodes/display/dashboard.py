@@ -11,12 +11,13 @@ from nav_msgs.msg import OccupancyGrid, Path
 
 from pbrms_ros.control.controller import Choice, Switch
 from pbrms_ros.messages import UNKNOWN, Cell, Frame, Observation
-from pbrms_ros.nodes import markers, topics
-from pbrms_ros.nodes.conversions import to_values
-from pbrms_ros.nodes.geometry import occupancy, pose, transform
-from pbrms_ros.nodes.health import OK, WARN, status
-from pbrms_ros.nodes.pictures import Pictures
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.display import markers
+from pbrms_ros.nodes.display.pictures import Pictures
+from pbrms_ros.nodes.runtime.health import OK, WARN, status
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import to_values
+from pbrms_ros.nodes.wire.geometry import occupancy, pose, transform
+from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.report import Place
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from pbrms_ros.geometry import Points, Pose, Twist
-from pbrms_ros.nodes.serialised import Cloud, CloudLayout, Malformed, require
+from pbrms_ros.nodes.wire.serialised import Cloud, CloudLayout, Malformed, require
 from pbrms_ros.readings import (
     BEARINGS,
     MAX_RANGE_M,

@@ -9,9 +9,9 @@ from rclpy.serialization import deserialize_message
 from rosbags.rosbag2 import Reader
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes import cut_mcap
-from pbrms_ros.nodes.conversions import Malformed
-from pbrms_ros.nodes.topics import Topic
+from pbrms_ros.nodes.recordings import cut_mcap
+from pbrms_ros.nodes.wire.conversions import Malformed
+from pbrms_ros.nodes.wire.topics import Topic
 from pbrms_ros.specs.documents import Strict, load
 from pbrms_ros.storage import write_atomically
 

@@ -7,9 +7,9 @@ from pbrms_ros.control.controller import Controller
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import Context, Observation
-from pbrms_ros.nodes.conversions import Orders, from_observation, from_values, to_values
-from pbrms_ros.nodes.journal import Entry, Journal, Record
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.runtime.journal import Entry, Journal, Record
+from pbrms_ros.nodes.wire.conversions import Orders, from_observation, from_values, to_values
+from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.specs.documents import Strict, override
 
 SNAPSHOT_EVERY = 5000  # Steps. A snapshot's cost grows with the map; replaying these takes 1 s.

@@ -19,9 +19,16 @@ from numpy.typing import NDArray
 
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import NO_ID, UNKNOWN, Context, Frame, Observation, PolicyInput
-from pbrms_ros.nodes import points, robot_wire
-from pbrms_ros.nodes.serialised import Cloud, CloudLayout, Malformed, Values, ValuesLayout, require
-from pbrms_ros.nodes.turns import Turn
+from pbrms_ros.nodes.wire import points, robot_wire
+from pbrms_ros.nodes.wire.serialised import (
+    Cloud,
+    CloudLayout,
+    Malformed,
+    Values,
+    ValuesLayout,
+    require,
+)
+from pbrms_ros.nodes.wire.turns import Turn
 
 NONE = -1  # For a heading or an action.
 MAX_COORDINATE = 2**24

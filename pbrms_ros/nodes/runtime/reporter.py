@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 
-from pbrms_ros.nodes import topics
-from pbrms_ros.nodes.health import OK, WARN, status
-from pbrms_ros.nodes.late_report import report_of
-from pbrms_ros.nodes.pictures import Pictures
+from pbrms_ros.nodes.display.pictures import Pictures
+from pbrms_ros.nodes.runtime.health import OK, WARN, status
+from pbrms_ros.nodes.runtime.late_report import report_of
+from pbrms_ros.nodes.wire import topics
 from pbrms_ros.report import Report
 
 if TYPE_CHECKING:

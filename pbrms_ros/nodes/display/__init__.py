@@ -1,0 +1,1 @@
+"""Pictures for rviz2. Start at dashboard.py."""

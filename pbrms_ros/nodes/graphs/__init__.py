@@ -1,0 +1,1 @@
+"""Whole graphs in one process. Start at together.py."""

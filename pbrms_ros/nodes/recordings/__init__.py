@@ -1,0 +1,1 @@
+"""Reads bags and journals back. Start at bags.py."""

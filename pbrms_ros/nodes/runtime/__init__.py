@@ -1,0 +1,1 @@
+"""What the nodes share: life cycle, parameters, lock-step and journal. Start at base.py."""
