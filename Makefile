@@ -5,12 +5,12 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 FIRE := $(VENV)/rescue-gridworld-2
 
-.PHONY: run test lint benchmark
+.PHONY: run test lint benchmark interfaces
 
-run: $(VENV)/for-running
+run: interfaces
 	$(BIN)/pbrms bringup $(ARGS)
 
-test: lint $(FIRE)
+test: lint interfaces $(FIRE)
 	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadfile
 	PYTHONPATH="$(abspath $(FIRE))$${PYTHONPATH:+:$$PYTHONPATH}" $(BIN)/python -m pytest test/worlds test/manual test/nodes test/reports -m release
 
@@ -19,6 +19,10 @@ lint: $(VENV)/for-testing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# This builds only if msg/ or action/ has changed.
+interfaces: $(VENV)/for-running
+	$(BIN)/pbrms interfaces
 
 benchmark: $(VENV)/for-running
 	$(BIN)/python benchmarks/step.py $(ARGS)

@@ -5,15 +5,17 @@ CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v
 GAZEBO_PACKAGES := python=3.11 pip gz-sim=10 gz-transport-python gz-msgs-python mesalib "sqlite>=3.50"
 # It has its own Python and ROS wheels, which must not pick up those of a sourced ROS 2.
 ALONE := env -u PYTHONPATH -u LD_LIBRARY_PATH -u _ROS_WHEELS_BOOTSTRAP_COMPLETE
-GAZEBO_INDEX := $(GAZEBO)/share/ament_index/resource_index/packages
 
-.PHONY: gazebo test-gazebo
+.PHONY: gazebo test-gazebo gazebo-interfaces
 
-gazebo: $(GAZEBO)/installed $(GAZEBO_INDEX)/pbrms
+gazebo: gazebo-interfaces
 	$(ALONE) $(GAZEBO)/bin/pbrms gazebo --json $(ARGS)
 
-test-gazebo: $(GAZEBO)/installed
+test-gazebo: gazebo-interfaces
 	$(ALONE) $(GAZEBO)/bin/python -m pytest test/gazebo
+
+gazebo-interfaces: $(GAZEBO)/installed
+	$(ALONE) $(GAZEBO)/bin/pbrms interfaces
 
 $(GAZEBO)/bin/gz:
 	$(if $(CONDA),,$(error Gazebo is installed from conda-forge, which needs micromamba or conda on the PATH))
@@ -21,12 +23,4 @@ $(GAZEBO)/bin/gz:
 
 $(GAZEBO)/installed: setup.py constraints.txt | $(GAZEBO)/bin/gz
 	$(ALONE) $(GAZEBO)/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[ros]" pytest hypothesis
-	touch $@
-
-# An editable install leaves out what `ros2 launch` looks for.
-$(GAZEBO_INDEX)/pbrms: $(wildcard scripts/*) | $(GAZEBO)/bin/gz
-	mkdir -p $(GAZEBO_INDEX) $(GAZEBO)/lib/pbrms $(GAZEBO)/share/pbrms
-	ln -sf "$(CURDIR)/config" "$(CURDIR)/launch/bringup.launch.py" $(GAZEBO)/share/pbrms/
-	cp $^ $(GAZEBO)/lib/pbrms/
-	sed -i 's/exec env /exec $(ALONE) /' $(GAZEBO)/lib/pbrms/*
 	touch $@

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pbrms_ros import interfaces
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError
@@ -36,6 +37,9 @@ def bringup(
     files = ReportFiles.checked(report, picture, overwrite)
     given = world.model_dump(exclude_unset=True) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
+    if not interfaces.found_prefix():
+        interfaces.provide()
+    interfaces.require()
     with ros():
         from pbrms_ros.nodes.graphs.together import play_together
 

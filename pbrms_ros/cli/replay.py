@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pbrms_ros import interfaces
 from pbrms_ros.cli.options import AgentOptions, Json, print_result
 from pbrms_ros.errors import needs_extra
 from pbrms_ros.text import one_line
@@ -26,6 +27,7 @@ def replay(
 
     The mission and policy are the recorded ones, unless given. The exit status is 1 if it differs.
     """
+    interfaces.require()
     with needs_extra("ros"):
         from pbrms_ros.nodes.recordings import replay as replaying
         from pbrms_ros.nodes.recordings.bags import Bag

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from pbrms_ros import interfaces
 from pbrms_ros.cli.options import Json, Overwrite
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError, needs_extra
@@ -27,6 +28,7 @@ def report(
 ) -> None:
     """Give the mission report of a graph's last episode, from its journal or a bag."""
     files = ReportFiles.checked(json_file, picture, overwrite)
+    interfaces.require()
     with needs_extra("ros"):
         from pbrms_ros.nodes.recordings.aftermath import from_bag, from_journal
 

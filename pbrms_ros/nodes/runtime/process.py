@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
+from pbrms_ros import interfaces
 from pbrms_ros.errors import InputError, needs_extra, unknown
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ def node_class(name: str) -> Callable[..., "ManagedNode[Any]"]:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # Idle threads would spin on the others' cores.
     if name not in NODES:
         raise InputError(unknown("node", name, NODES))
+    interfaces.require()
     with needs_extra("ros"):
         module = importlib.import_module(f"pbrms_ros.nodes.{name}")
     return getattr(module, name.title().replace("_", "") + "Node")
