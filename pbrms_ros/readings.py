@@ -48,6 +48,7 @@ class Body:
     detector_fov: float  # In radians.
     missed_detections: float  # The chance that one look misses a person in view.
     false_detections: float  # Made up per look, per m² in view.
+    has_skills: bool = True  # Without them, a skill that succeeds has only marked its person.
 
     def check(self) -> None:
         """Raises ValueError if the stages cannot serve such a robot."""
@@ -111,6 +112,9 @@ class Reading:
     skill_result: bool | None = None  # Of a skill that has ended since then.
     seconds_left: float = math.inf  # Of the battery.
     given_map: GivenMap | None = None
+    skill_running: bool = False
+    navigating: bool = False  # A navigator such as Nav2 drives, in place of the policy.
+    navigation_failed: bool = False  # It has given up on the target since the last reading.
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,3 +125,4 @@ class Steering:
     obstacles: Points  # Those near the robot, in its own frame.
     facing: float | None  # The yaw to have at the target, if any.
     on_the_spot: bool  # The target is only to turn.
+    subject: complex | None = None  # Where the person is whom the task concerns.

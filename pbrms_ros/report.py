@@ -14,6 +14,7 @@ from pbrms_ros.messages import NO_ID, Cell, Frame
 from pbrms_ros.text import one_line
 
 FORMAT = 1  # Of the JSON.
+MARKED = "MARKED"  # The state of someone whom a robot with no skills has been to.
 LISTED = 20  # Lines in the text for people who were helped, and for locks.
 
 
@@ -51,6 +52,8 @@ class Person:
     def __str__(self) -> str:
         if self.helped_step is not None:
             fate = f"helped at step {self.helped_step}"
+        elif self.state == MARKED:
+            fate = "marked, NOT helped"
         elif self.given_up_step is not None:
             fate = f"NOT helped, given up at step {self.given_up_step} in {self.state}"
         else:
@@ -99,7 +102,7 @@ class Report:
     people: list[Person]
     locked: list[Lock]
     expected_left: float
-    risk: float  # The chance that anyone is left.
+    risk: float  # The chance that anyone is left, besides those who were marked.
     aborted: bool
     unfinished: str | None = None  # Why this is only the report so far, as in "interrupted".
     floor: Floor | None = None  # These two are a robot's.
@@ -116,9 +119,10 @@ class Report:
         barred = f"{len(self.locked)} still locked"
         if self.floor:
             barred = f"{len(self.openings)} opening{'s' * (len(self.openings) != 1)} not passed"
+        marked = any(person.state == MARKED for person in self.people)
         counts = (
             f"{self.steps} steps: {len(self.people)} found, {self.helped} helped, {barred}; "
-            f"the risk that someone is left is {self.risk:.1%}"
+            f"the risk that someone is left{' unmarked' * marked} is {self.risk:.1%}"
         )
         return ", ".join([*remarks, counts])
 
@@ -142,7 +146,9 @@ def make_report(controller: Controller, unfinished: str | None = None) -> Report
     belief = controller.belief
     account = belief.account()
     people = _people(controller, account.places)
-    someone_waits = any(person.helped_step is None for person in people)
+    if not account.can_help:
+        people = [_only_marked(person) for person in people]
+    someone_waits = any(it.helped_step is None and it.state != MARKED for it in people)
     report = Report(
         steps=belief.step,
         people=people,
@@ -175,6 +181,12 @@ def _people(controller: Controller, places: dict[str, Cell | None]) -> list[Pers
         for instance in controller.belief.instances.all.values()
         if instance.machine in helping and (cell := places.get(instance.name, instance.found_at))
     ]
+
+
+def _only_marked(person: Person) -> Person:
+    if person.helped_step is None:
+        return person
+    return replace(person, helped_step=None, state=MARKED)
 
 
 def _locked(controller: Controller) -> list[Lock]:

@@ -37,6 +37,7 @@ class Account(NamedTuple):
     # Those left out are where they were found.
     places: dict[str, Cell | None]
     coverage: Coverage | None = None
+    can_help: bool = True  # False for a robot with no skills, which only marks people.
 
 
 class Knowledge(Stateful):

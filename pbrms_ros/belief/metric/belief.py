@@ -42,7 +42,9 @@ class MetricBelief(Knowledge):
     twist: Twist
     obstacles: Array  # Those near the robot, in its own frame.
     in_shadow: bool  # Beams near by have failed.
-    skill_ended: bool
+    at_skill: bool  # One runs, or has just ended.
+    navigating: bool
+    navigation_failed: bool
     time_s: float  # Since the first reading,
     began_s: float  # which had this time.
     seconds_left: float | None  # Of the battery.
@@ -59,7 +61,7 @@ class MetricBelief(Knowledge):
         self.body = Body(0, 0, 0, 0, 0, 0, 0)
         self.twist = Twist()
         self.obstacles = no_points()
-        self.in_shadow = self.skill_ended = False
+        self.in_shadow = self.at_skill = self.navigating = self.navigation_failed = False
         self.time_s = self.began_s = 0.0
         self.seconds_left = None
         sought = {tile.code: name for name, tile in vocabulary.tiles.items() if tile.sought}
@@ -131,7 +133,7 @@ class MetricBelief(Knowledge):
             self.locator.localised,
         )
         expected = census.findable(survey, doubt) + census.waiting
-        return Account(expected, census.risk(survey, doubt), places, coverage)
+        return Account(expected, census.risk(survey, doubt), places, coverage, self.body.has_skills)
 
     def update(self, seen: Observation) -> NDArray[np.int32]:
         if (reading := seen.reading) is None:
@@ -189,7 +191,9 @@ class MetricBelief(Knowledge):
         self.body = reading.body
         self.census.missed = max(reading.body.missed_detections, LEAST_MISSED)
         self.twist = reading.twist
-        self.skill_ended = reading.skill_result is not None
+        self.at_skill = reading.skill_running or reading.skill_result is not None
+        self.navigating = reading.navigating
+        self.navigation_failed = reading.navigation_failed
         self.time_s = reading.time - self.began_s
         self.seconds_left = reading.seconds_left if reading.seconds_left < math.inf else None
         obstacles = np.concatenate([reading.lidar.hits, reading.lidar.shadows])

@@ -51,7 +51,8 @@ class Spotter:
         for person in refuted:
             self._let_go(person, now)
         about = people.around(now.robot.at, MAX_RANGE_M)
-        people.judge_reach(about, now.view, now.time_s)
+        if not reading.skill_running:  # A skill stays with the person for whom it began.
+            people.judge_reach(about, now.view, now.time_s)
         for person in about:
             self._keep_off(person, now)
         return [_thing(it, refuted=False) for it in about] + [_thing(it, True) for it in refuted]

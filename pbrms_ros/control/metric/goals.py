@@ -108,8 +108,14 @@ class Goals(Finder):
         self.lookout.end()
         self.facing = None
         goal = point_of(target.cell)
-        if target.instance in belief.instances.all and abs(goal - belief.pose.at) < 0.5:
+        # A navigator's map is not ours, so all that is known is that it cannot get there.
+        refused = belief.navigating or belief.navigation_failed
+        if target.instance in belief.instances.all and (
+            refused or abs(goal - belief.pose.at) < 0.5
+        ):
             self.approach.shun(self._belief.person(target.instance))
+        elif refused:
+            belief.strike(goal, for_good=False)
         elif abs(goal - belief.pose.at) > ARRIVED_M:
             # The tightest place on the next stretch of the way is the likeliest cause.
             robot = foothold(ground, belief.pose.at)
@@ -128,7 +134,13 @@ class Goals(Finder):
         belief = self._belief
         on_the_spot = target.cell == belief.position and target.facing is not None
         return Steering(
-            belief.body, belief.pose, belief.twist, belief.obstacles, target.facing, on_the_spot
+            body=belief.body,
+            pose=belief.pose,
+            twist=belief.twist,
+            obstacles=belief.obstacles,
+            facing=target.facing,
+            on_the_spot=on_the_spot,
+            subject=belief.person(target.instance).at if target.instance else None,
         )
 
     def _beside(self, instance: str) -> Target | None:

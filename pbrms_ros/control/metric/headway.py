@@ -14,27 +14,33 @@ TURNED_RAD = 0.6
 STANDING_S = 2.5
 # or if it has kept within one of these radii for so many seconds and two whole turns.
 CIRCLES = ((0.4, 8.0), (1.5, 45.0))
+NAVIGATOR_PATIENCE = 4.0  # A navigator gets this many times as long, for its own recoveries.
 
 
 class Headway(Progress):
     stood: tuple[Pose, int]  # Where it last moved or turned to, and at which step.
     circles: list[tuple[complex, int]]  # Each one's centre, and the step at which it began.
     turning_until: int
+    navigated: bool  # Whether a navigator drove at the last step.
 
     def __init__(self, belief: MetricBelief) -> None:
         super().__init__()
         self._belief = belief
         self.turning_until = 0
+        self.navigated = False
         self._begin_afresh()
 
     def watch(self, position: Cell, target: Cell, progressed: bool) -> bool:
         """A robot's map changes at every step, so only its own motion counts as progress."""
         belief = self._belief
         self.stalled = belief.step < self.turning_until
-        if self.stalled or belief.skill_ended:
+        if self.stalled or belief.at_skill:
             self._begin_afresh()
             return False
-        if not (self._is_standing() | self._is_circling()):
+        if self.navigated != belief.navigating:  # Each driver is judged by its own time alone.
+            self.navigated = belief.navigating
+            self.stood = belief.pose, belief.step
+        if not (self._is_standing() | self._is_circling() | belief.navigation_failed):
             return False
         self._begin_afresh()
         self.stalls += 1
@@ -58,6 +64,8 @@ class Headway(Progress):
         """For a slow robot they count for less."""
         body = self._belief.body
         pace = min(body.max_speed / 0.15, body.max_turn_rate / 0.6, 1)
+        if self._belief.navigating:
+            pace /= NAVIGATOR_PATIENCE
         return (self._belief.step - step) * PERIOD_S * pace
 
     def _is_standing(self) -> bool:

@@ -1,6 +1,6 @@
 """The loop's messages for a robot that drives. Each is a cloud that holds a safetensors file."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,9 @@ def from_reading(reading: Reading) -> Arrays:
         "shadows": _from_points(lidar.shadows),
         "ranges": lidar.ranges,
         "measured": lidar.measured,
+        "activity": np.array(
+            [reading.skill_running, reading.navigating, reading.navigation_failed]
+        ),
     }
     if reading.located:
         arrays["located"] = _from_pose(reading.located)
@@ -105,6 +108,9 @@ def to_reading(arrays: Arrays) -> Reading:
         skill_result=bool(arrays["skill_result"].item()) if "skill_result" in arrays else None,
         seconds_left=arrays["seconds_left"].item() if "seconds_left" in arrays else np.inf,
         given_map=given_map,
+        skill_running=bool(arrays["activity"][0]),
+        navigating=bool(arrays["activity"][1]),
+        navigation_failed=bool(arrays["activity"][2]),
     )
 
 
@@ -116,6 +122,9 @@ def from_steering(steering: Steering) -> Arrays:
         "obstacles": _from_points(steering.obstacles),
         "facing": np.array([] if steering.facing is None else [steering.facing], float),
         "on_the_spot": np.array([steering.on_the_spot]),
+        "subject": _from_points(
+            np.array([] if steering.subject is None else [steering.subject], complex)
+        ),
     }
 
 
@@ -127,11 +136,13 @@ def to_steering(arrays: Arrays) -> Steering:
         _to_points(arrays["obstacles"]),
         arrays["facing"].item() if arrays["facing"].size else None,
         bool(arrays["on_the_spot"].item()),
+        _to_points(arrays["subject"]).item() if arrays["subject"].size else None,
     )
 
 
 def _to_body(numbers: NDArray[Any]) -> Body:
-    body = Body(*numbers.tolist())
+    body = Body(*numbers[:-1].tolist())
+    body = replace(body, has_skills=bool(numbers[-1]))
     body.check()
     return body
 
