@@ -1,4 +1,4 @@
-"""`pbrms gazebo`: a rescue by a wheeled robot in Gazebo, without the `ros2` command."""
+"""`pbrms gazebo`: a mission by a wheeled robot in Gazebo, without the `ros2` command."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,14 +7,18 @@ from typing import Annotated
 import typer
 from pydantic import Field
 
-from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Seed, print_result
+from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
+from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.nodes.runtime.process import catch_signals, node_class, ros
 from pbrms_ros.specs.documents import Strict
 
 
 class BuildingOptions(Strict):
     rooms: int | None = Field(None, description="Rooms in the building; 3 if left out.")
-    people: int | None = Field(None, description="One per room, or 10 on a map, if left out.")
+    people: int | None = Field(
+        None,
+        description="If left out: one per 40 m² in a search; else one per room, or 10 on a map.",
+    )
     map: Path | None = Field(None, description="A Nav2 map's YAML file, in place of rooms.")
 
 
@@ -29,6 +33,13 @@ def gazebo(
     ] = None,
     seed: Seed = 0,
     episodes: Episodes = 1,
+    namespace: Annotated[
+        str | None,
+        typer.Option(help="The graph's ROS namespace, with its clock. A new one, if left out."),
+    ] = None,
+    report: ReportFile = None,
+    picture: PictureFile = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Play episodes with a robot in Gazebo. `make gazebo` installs it, and runs this."""
@@ -36,6 +47,7 @@ def gazebo(
     from pbrms_ros.episodes import total
     from pbrms_ros.nodes.runtime.graph_values import for_graph
 
+    files = ReportFiles.checked(report, picture, overwrite)
     given = dict(building) | agent.model_dump(mode="json") | {"seed": seed, "episodes": episodes}
     given |= dict(setting.partition(":=")[::2] for setting in settings or ())
     values = for_graph(given | {"world": "gazebo"})
@@ -44,7 +56,9 @@ def gazebo(
         from pbrms_ros.nodes.graphs.gazebo_together import play_in_gazebo
 
         # Loading a level holds up all the nodes of this process alike.
-        played = play_in_gazebo({"state_dir": journal, "world_timeout": 60} | values)
+        values = {"state_dir": journal, "world_timeout": 60} | values
+        played = play_in_gazebo(values, namespace, files.write)
     if played:
-        results, collisions = zip(*played, strict=True)
-        print_result(total(results) | {"collisions": sum(collisions)}, as_json)
+        results, counts = zip(*played, strict=True)
+        sums = {name: sum(each[name] for each in counts) for name in counts[0]}
+        print_result(total(results) | sums, as_json)

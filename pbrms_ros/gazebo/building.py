@@ -130,9 +130,7 @@ def _rules(options: WorldOptions) -> Gridworld:
 
 def _walls_of(options: WorldOptions, free: NDArray[np.bool_]) -> Walls:
     spec = load_map(options.map or "").spec
-    corner = Frame(spec.resolution, *spec.origin)
-    frame = Frame(spec.resolution, *corner.point(0.5 - len(free), 0.5), corner.yaw)
-    walls = Walls.around(free, frame)
+    walls = Walls.of_pixels(free, spec.resolution, spec.origin)
     # Each box has at least one top left corner of its own, and these are quick to count.
     solid = np.pad(walls.solid, ((1, 0), (1, 0)))
     if (solid[1:, 1:] & ~solid[:-1, 1:] & ~solid[1:, :-1]).sum() > MAX_BOXES:

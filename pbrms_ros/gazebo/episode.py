@@ -1,55 +1,65 @@
-"""Keeps Gazebo and the building's rules in step, through one episode."""
+"""What every episode in Gazebo has: a world that is loaded, the robot's true path, and a judge."""
 
 import io
 import time
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from pbrms_ros.gazebo.building import Building
-from pbrms_ros.gazebo.sdf import PICTURE, camera_view, model_name, write_sdf
-from pbrms_ros.gazebo.sensors import Sensors
+from pbrms_ros.gazebo.scene import Walls
+from pbrms_ros.gazebo.sdf import PICTURE
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.gazebo.simulation import Simulation
 from pbrms_ros.geometry import Twist
+from pbrms_ros.messages import Outcome
 from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
 from pbrms_ros.robot.senses import Detection
 from pbrms_ros.storage import write_atomically
 
 
-class GazeboEpisode:
-    def __init__(
-        self, simulation: Simulation, building: Building, settings: GazeboSettings, seed: int
-    ) -> None:
-        self.simulation, self.building, self.seed = simulation, building, seed
-        building.reset(seed)
-        self._sensors = Sensors(building, settings, settings.lidar_noise, seed)
-        self.start_timing()
-        simulation.load(write_sdf(building, settings.robot_radius, bool(settings.picture)))
-        self._file = settings.picture
-        if self._file:
-            self._photograph = simulation.photograph()
-        self._models, self._people = self._wanted_models(), building.people()
-        self.began, self.path = simulation.now, [building.start.at]
+class Sensed(NamedTuple):
+    """What the robot is told at the end of a period."""
 
-    def step(self, twist: Twist) -> tuple[Scan, Odometry, list[Detection]]:
-        """Drives for one period, and returns what the robot is told at its end."""
-        simulation, building, sensors = self.simulation, self.building, self._sensors
-        scan, true = simulation.step(twist)
-        self.path.append(true.pose.at)
-        building.follow(simulation.now - self.began, true.pose.at)
-        if (people := building.people()) != self._people:
-            self._people = people
-            simulation.place({f"person_{number}": at for number, at in people.items()})
-        return sensors.scan(scan), sensors.odometry(true), sensors.detections(true.pose)
+    scan: Scan
+    odometry: Odometry
+    detections: list[Detection]
+
+
+class GazeboEpisode:
+    """A subclass keeps Gazebo and its own rules in step, and calls `_load` once."""
+
+    step_limit = 0  # Of the agent's steps; 0 for none.
+
+    def __init__(self, simulation: Simulation, settings: GazeboSettings, seed: int) -> None:
+        self.simulation = simulation
+        self.settings = settings
+        self.seed = seed
+        self.path: list[complex] = []
+        self.start_timing()
+
+    @property
+    def outcome(self) -> Outcome:
+        """The judge's verdict, if the episode were to end now."""
+        raise NotImplementedError
+
+    def step(self, twist: Twist) -> Sensed:
+        """Drives for one period."""
+        raise NotImplementedError
 
     def act(self, skill: str) -> bool:
-        succeeded = self.building.act(skill)
-        before, self._models = self._models, self._wanted_models()
-        for name in before - self._models:
-            self.simulation.remove(name)
-        return succeeded
+        """Returns whether it had an effect."""
+        raise NotImplementedError
+
+    def figures(self) -> dict[str, float]:
+        """Measures of the episode so far, for which a mean over episodes makes sense."""
+        return {}
+
+    def counts(self, risk: float) -> dict[str, int]:
+        """Those that add up over episodes. `risk` is that of the agent's last report."""
+        return {"collisions": self.simulation.collisions}
 
     def start_timing(self) -> None:
         self._started = np.array(self._clocks())
@@ -63,19 +73,23 @@ class GazeboEpisode:
 
     def save_picture(self) -> None:
         """The building as it was at the start, with the robot's true path drawn over it."""
-        if not self._file:
+        if not self.settings.picture:
             return
-        middle, side = camera_view(self.building)
+        middle, side = self._walls.view()
         pixels = (middle.inward(np.array(self.path)).conj() / side + 0.5 + 0.5j) * PICTURE
-        picture, data = Image.fromarray(self._photograph), io.BytesIO()
+        picture = Image.fromarray(self._photograph)
         ImageDraw.Draw(picture).line([(it.real, it.imag) for it in pixels.tolist()], "#e6007e")
+        data = io.BytesIO()
         picture.save(data, "PNG", optimize=True)
-        write_atomically(self._file.expanduser(), data.getvalue())
+        write_atomically(self.settings.picture.expanduser(), data.getvalue())
+
+    def _load(self, files: Mapping[str, str], walls: Walls, start: complex) -> None:
+        self._walls = walls
+        self.simulation.load(files)
+        if self.settings.picture:
+            self._photograph = self.simulation.photograph()
+        self.began = self.simulation.now
+        self.path.append(start)
 
     def _clocks(self) -> tuple[float, float, float]:
         return self.simulation.now, time.monotonic(), time.process_time()
-
-    def _wanted_models(self) -> set[str]:
-        building, tiles = self.building, self.building.vocabulary.tiles
-        fixed = {model_name(it) for it in building.things if not tiles[it.tile].moves_every}
-        return fixed | {f"person_{number}" for number in building.people()}

@@ -1,12 +1,13 @@
 """A building's solid ground, as pixels and as boxes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrms_ros.geometry import Points
+from pbrms_ros.geometry import Points, Pose
 from pbrms_ros.messages import Frame
 from pbrms_ros.robot.grid import to_cells
 
@@ -25,6 +26,20 @@ class Walls:
         inside = free[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         corner = frame.point(float(rows[0] - 1), float(columns[0] - 1))
         return cls(~np.pad(inside, 1), Frame(frame.cell_size, *corner, frame.yaw))
+
+    @classmethod
+    def of_pixels(
+        cls, free: NDArray[np.bool_], resolution: float, origin: Sequence[float]
+    ) -> "Walls":
+        """Row 0 is at the top, and `origin` is the pose of the lower left corner, as in a map."""
+        corner = Frame(resolution, *origin)
+        return cls.around(free, Frame(resolution, *corner.point(0.5 - len(free), 0.5), corner.yaw))
+
+    def view(self) -> tuple[Pose, float]:
+        """The middle of a square that holds them all, and its side in metres."""
+        rows, columns = self.solid.shape
+        middle = complex(*self.frame.point((rows - 1) / 2, (columns - 1) / 2))
+        return Pose(middle, self.frame.yaw), 1.04 * max(rows, columns) * self.frame.cell_size
 
     def hold(self, points: Points) -> NDArray[np.bool_]:
         at, (height, width) = to_cells(self.frame, points).round(), self.solid.shape

@@ -10,6 +10,7 @@ import signal
 import tempfile
 import uuid
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -25,14 +26,20 @@ from gz.msgs.pose_v_pb2 import Pose_V
 from gz.msgs.twist_pb2 import Twist as GzTwist
 from numpy.typing import NDArray
 
-from pbrms_ros.gazebo.sdf import STEP, WORLD
+from pbrms_ros.gazebo.sdf import STEP, WORLD, WORLD_FILE
 from pbrms_ros.gazebo.settings import PERIOD
 from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.robot.pose import Odometry, yaw_of
 from pbrms_ros.robot.scan import Scan
 
 PATIENCE = 120  # Seconds. The first scan waits for shaders to compile.
-_TOPICS = {"/scan": LaserScan, "/odom": GzOdometry, "/bumper": Contacts, "/overhead": Image}
+_TOPICS = {
+    "/scan": LaserScan,
+    "/odom": GzOdometry,
+    "/truth": GzOdometry,
+    "/bumper": Contacts,
+    "/overhead": Image,
+}
 
 
 class Interrupted(Exception):
@@ -51,25 +58,29 @@ class Simulation:
         self._shutter = self._node.advertise("/overhead/trigger", Boolean)
         self._server: Any = None
         self._periods = self._loaded_at = 0
-        self._pose = Pose()
 
     @property
     def now(self) -> float:
         return self._periods * PERIOD
 
-    def load(self, sdf: str) -> None:
+    def load(self, files: Mapping[str, str]) -> None:
+        """Takes the text of WORLD_FILE, and of those that it refers to, by their names."""
         self.close()
         self._inbox: dict[str, SimpleQueue[Any]] = {topic: SimpleQueue() for topic in _TOPICS}
         for topic, kind in _TOPICS.items():
             self._node.subscribe(kind, topic, self._inbox[topic].put)
-        with tempfile.NamedTemporaryFile("w", suffix=".sdf") as file:
-            file.write(sdf)
-            file.flush()
+        self._poses = dict.fromkeys(("/odom", "/truth"), Pose())
+        self._loaded_at = self._periods
+        self._touched = -1.0
+        self.collisions = 0
+        # Gazebo knows a mesh by its path for good, so each world needs a folder of its own.
+        with tempfile.TemporaryDirectory() as folder:
+            for name, text in files.items():
+                Path(folder, name).write_text(text)
             config = sim.ServerConfig()
-            config.set_sdf_file(file.name)
+            config.set_sdf_file(str(Path(folder, WORLD_FILE)))
             self._keeping_signals(lambda: setattr(self, "_server", sim.Server(config)))
-        self._loaded_at, self._touched, self.collisions = self._periods, -1.0, 0
-        self.step(Twist())  # The first twist counts the jump to the start.
+            self.step(Twist())  # The first twist counts the jump to the start.
 
     def close(self) -> None:
         if self._server:
@@ -80,27 +91,23 @@ class Simulation:
                 self._node.unsubscribe(topic)
 
     def step(self, twist: Twist) -> tuple[Scan, Odometry]:
-        """Drives for one period. Returns the true scan and pose at its end."""
+        """Drives for one period. Returns the true scan, and what /odom says, at its end."""
         command = GzTwist()
         command.linear.x, command.angular.z = twist
         self._commands.publish(command)
         if not self._server.run(True, round(PERIOD / STEP), False):
             raise Interrupted
         self._periods += 1
-        scan, odometry = self._current("/scan"), self._current("/odom")
+        scan = self._current("/scan")
         while not self._inbox["/bumper"].empty():
             last, self._touched = self._touched, _seconds(self._inbox["/bumper"].get())
             self.collisions += self._touched > last + PERIOD
-        at, before = odometry.pose.position, self._pose
-        self._pose = pose = Pose(complex(at.x, at.y), yaw_of(odometry.pose.orientation))
-        # Gazebo's own twist is a mean over more than two periods.
-        moved = before.inverse().then(pose)
-        speed = math.copysign(abs(moved.at), moved.at.real) / PERIOD
         limits = scan.angle_min, scan.angle_step, scan.range_min, scan.range_max
-        return (
-            Scan(self.now, *limits, np.array(scan.ranges)),
-            Odometry(self.now, pose, Twist(speed, moved.yaw / PERIOD)),
-        )
+        return Scan(self.now, *limits, np.array(scan.ranges)), self._odometry("/odom")
+
+    def truth(self) -> Odometry:
+        """For a robot whose /odom is its wheels'. Call it once after each step."""
+        return self._odometry("/truth")
 
     def remove(self, model: str) -> None:
         self._request("remove", Entity(name=model, type=Entity.MODEL))
@@ -119,6 +126,15 @@ class Simulation:
             self.step(Twist())
         image = self._inbox["/overhead"].get()
         return np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
+
+    def _odometry(self, topic: str) -> Odometry:
+        given = self._current(topic).pose
+        pose = Pose(complex(given.position.x, given.position.y), yaw_of(given.orientation))
+        # Gazebo's own twist is a mean over more than two periods.
+        moved = self._poses[topic].inverse().then(pose)
+        self._poses[topic] = pose
+        speed = math.copysign(abs(moved.at), moved.at.real) / PERIOD
+        return Odometry(self.now, pose, Twist(speed, moved.yaw / PERIOD))
 
     def _current(self, topic: str) -> Any:
         due = (self._periods - self._loaded_at) * PERIOD - STEP / 2

@@ -13,11 +13,11 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.gazebo.building import Building
-from pbrms_ros.gazebo.settings import PERIOD
+from pbrms_ros.gazebo.release import why_unusable
+from pbrms_ros.gazebo.settings import LIDAR_FRAME, PERIOD
 from pbrms_ros.geometry import Twist
 from pbrms_ros.messages import Outcome
-from pbrms_ros.nodes.runtime.base import MAP_FRAME, ManagedNode
+from pbrms_ros.nodes.runtime.base import ManagedNode
 from pbrms_ros.nodes.runtime.parameters import GazeboParameters
 from pbrms_ros.nodes.wire import robot_messages as wire
 from pbrms_ros.nodes.wire import topics
@@ -26,12 +26,10 @@ from pbrms_ros.nodes.wire.turns import Turn
 
 try:
     from pbrms_ros.gazebo.episode import GazeboEpisode
+    from pbrms_ros.gazebo.missions import Mission
     from pbrms_ros.gazebo.simulation import Interrupted, Simulation
-except ModuleNotFoundError as error:
-    raise InputError(
-        f"{error.name} is not installed. `make gazebo` installs Gazebo with pbrms into "
-        ".venv-gazebo; see docs/robots.md"
-    ) from None
+except ImportError as error:
+    raise InputError(why_unusable(error)) from None
 
 CLOCK = topics.Topic(Clock, "/clock", topics.RELIABLE)
 PACE = 0.02  # Real seconds between looks at whether a step is due.
@@ -55,8 +53,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         settings.check()
         if not settings.own_bridge and settings.episodes != 1:
             raise InputError("episodes: ros_gz_bridge's clock would start again with each level")
-        self.building = Building(settings.world_options(), settings.people_speed)
-        for note in self.building.notes:
+        self.mission = Mission(settings.mission, settings.world_options(), settings)
+        for note in self.mission.notes:
             self.get_logger().info(note)
         self.simulation = Simulation()
         self.episode: GazeboEpisode | None = None
@@ -65,8 +63,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         self._asked = self._answered = Turn(0, 0)
         self._skills = [
             self.create_service(Trigger, wire.skill_service(name), partial(self._on_skill, name))
-            for name, action in self.building.vocabulary.actions.items()
-            if not action.motion
+            for name, action in self.mission.vocabulary.actions.items()
+            if not (action.motion or action.ends)
         ]
 
     def cleanup(self) -> None:
@@ -120,7 +118,7 @@ class GazeboNode(ManagedNode[GazeboParameters]):
             self.finished = True
 
     def _load(self, turn: Turn, seed: int) -> None:
-        self.episode = GazeboEpisode(self.simulation, self.building, self.settings, seed)
+        self.episode = self.mission.begin(self.simulation, seed)
         self._turn = turn
         self._command, self._asked = None, self._answered
         self._judged: Outcome | None = None
@@ -143,18 +141,20 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         if twist != Twist():
             self._busy_at = now
         self._judge()
+        laser_scan = wire.to_scan(scan)
+        laser_scan.header.frame_id = LIDAR_FRAME
         # The scan goes last, since the adapter answers it at once.
         for topic, message in (
             (CLOCK, Clock(clock=wire.to_header(now).stamp)),
-            (wire.ODOMETRY, wire.to_odometry(odometry, MAP_FRAME)),
+            (wire.ODOMETRY, wire.to_odometry(odometry, "odom")),
             (wire.DETECTIONS, wire.to_detections(now, detections)),
-            (wire.SCAN, wire.to_scan(scan)),
+            (wire.SCAN, laser_scan),
         ):
             if self.settings.own_bridge or topic is wire.DETECTIONS:
                 self._out[topic.name].publish(message)
 
     def _judge(self) -> None:
-        if self._turn and self.building.outcome is not self._judged:
-            self._judged, stamp = self.building.outcome, round(self.simulation.now * 1e9)
-            verdict = wire.Verdict(**asdict(self._judged), step_limit=self.building.step_limit)
+        if self._turn and self.episode and self.episode.outcome != self._judged:
+            self._judged, stamp = self.episode.outcome, round(self.simulation.now * 1e9)
+            verdict = wire.Verdict(**asdict(self._judged), step_limit=self.episode.step_limit)
             self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, stamp))

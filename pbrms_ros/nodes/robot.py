@@ -134,7 +134,12 @@ class RobotNode(WorldHost[RobotParameters]):
     def _show(self, seen: Observation) -> None:
         outcome, limits = self.pilot.outcome, [self.settings.max_steps]
         if verdict := self._verdict:
+            finished = self.vocabulary.drives and outcome.terminated
             outcome = Outcome(0.0, *(getattr(verdict, it.name) for it in fields(Outcome)[1:]))
+            # A search ends when the robot says so. The judge says whether that was a success.
+            if finished:
+                outcome = replace(outcome, terminated=True, truncated=False)
+            outcome = replace(outcome, success=outcome.success and outcome.terminated)
             limits.append(verdict.step_limit)
         if any(limit and self._due.step >= limit for limit in limits):
             outcome = replace(outcome, truncated=not outcome.terminated)

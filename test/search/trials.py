@@ -9,7 +9,8 @@ from pbrms_ros import Robot
 from pbrms_ros.worlds.building.layout import FloorMap
 from pbrms_ros.worlds.building.people import Place
 from pbrms_ros.worlds.building.settings import BuildingSettings
-from pbrms_ros.worlds.building.simulator import Scene, Simulator
+from pbrms_ros.worlds.building.simulator import Simulator
+from pbrms_ros.worlds.building.site import Scene
 from pbrms_ros.worlds.building.world import TOLD
 
 PIXEL = 0.02

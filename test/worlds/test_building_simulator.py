@@ -13,7 +13,8 @@ from pbrms_ros.worlds.building.ground import Ground
 from pbrms_ros.worlds.building.layout import FloorMap, generate_building
 from pbrms_ros.worlds.building.people import Place
 from pbrms_ros.worlds.building.settings import BuildingSettings
-from pbrms_ros.worlds.building.simulator import Scene, Simulator
+from pbrms_ros.worlds.building.simulator import Simulator
+from pbrms_ros.worlds.building.site import Scene
 
 BEHIND, RIGHT, AHEAD, LEFT = 0, 90, 180, 270
 

@@ -58,9 +58,9 @@ def _for_world(
     if checked.world == "gazebo":
         from pbrms_ros.gazebo.fitting import fitted
 
-        return fitted(checked.world_options(), {*given, *filed})
+        return fitted(checked.world_options(), checked.mission, {*given, *filed})
     own = RobotParameters if checked.world == "robot" else WorldParameters
-    for name in given.keys() & GazeboParameters.model_fields.keys() - {"world"}:
+    for name in given.keys() & GazeboParameters.model_fields.keys() - {"world", "mission"}:
         if name not in own.model_fields:
             raise InputError(f"the world {checked.name!r} has no use for the parameter {name!r}")
     if own is RobotParameters:

@@ -86,7 +86,9 @@ class RobotParameters(RobotSettings, RunParameters):
 
 
 class GazeboParameters(WorldParameters, GazeboSettings):
-    pass
+    mission: str | None = Field(
+        None, description="A mission file, or a shipped mission's name. The world's, if left out."
+    )
 
 
 class GraphParameters(GazeboParameters, ControllerParameters, PolicyParameters, RecorderParameters):

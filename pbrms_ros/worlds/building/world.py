@@ -20,8 +20,6 @@ from pbrms_ros.worlds.building.simulator import Simulator
 from pbrms_ros.worlds.world import WorldOptions
 
 TALK_S = 2.0
-# The time limit, if none is given.
-LEAST_S, S_PER_M2 = 600.0, 12.0
 STUCK_S = 60.0  # An adapter that gives no observation for this long has ended the episode.
 # What the adapter is told of the simulated robot, as a robot's owner would tell it.
 TOLD = (
@@ -65,7 +63,7 @@ class Building:
         self._step = 0
         self._met = 0
         self._talk_ends_s: float | None = None
-        self._limit_s = self._config.time_budget or LEAST_S + S_PER_M2 * self.simulator.reachable_m2
+        self._limit_s = self._config.time_budget or self.simulator.time_limit_s
         if (seen := self._sense(first=True)) is None:
             raise InputError(f"seed {seed}: the robot cannot start: {self.pilot.trouble}")
         self._seen = seen
@@ -108,7 +106,7 @@ class Building:
 
     def _show(self, action: int | None, stuck: bool) -> tuple[Observation, Outcome]:
         simulator, most_steps = self.simulator, self._options.max_steps
-        met = sum(person.met_at is not None for person in simulator.people)
+        met = simulator.met
         finished = self.pilot.outcome.terminated
         out_of_time = simulator.time >= self._limit_s or self._step == most_steps
         outcome = Outcome(
