@@ -1,4 +1,4 @@
-# For ros_gz_bridge, in place of the gazebo node's own bridge. NOT run: see docs/robots.md.
+# For ros_gz_bridge, in place of the gazebo node's own bridge. NOT run: see docs/gazebo.md.
 - ros_topic_name: /clock
   gz_topic_name: /clock
   ros_type_name: rosgraph_msgs/msg/Clock
@@ -8,6 +8,11 @@
   gz_topic_name: /odom
   ros_type_name: nav_msgs/msg/Odometry
   gz_type_name: gz.msgs.Odometry
+  direction: GZ_TO_ROS
+- ros_topic_name: tf
+  gz_topic_name: /tf
+  ros_type_name: tf2_msgs/msg/TFMessage
+  gz_type_name: gz.msgs.Pose_V
   direction: GZ_TO_ROS
 - ros_topic_name: scan
   gz_topic_name: /scan

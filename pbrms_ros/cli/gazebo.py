@@ -2,15 +2,25 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from pydantic import Field
 
-from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
+from pbrms_ros.cli.options import (
+    AgentOptions,
+    Episodes,
+    Json,
+    Overwrite,
+    Seed,
+    check_output,
+    print_result,
+)
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
+from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.runtime.process import catch_signals, node_class, ros
-from pbrms_ros.specs.documents import Strict
+from pbrms_ros.specs.documents import Strict, override
+from pbrms_ros.storage import write_atomically
 
 
 class BuildingOptions(Strict):
@@ -37,6 +47,10 @@ def gazebo(
         str | None,
         typer.Option(help="The graph's ROS namespace, with its clock. A new one, if left out."),
     ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(help="Play nothing, and write a search's SDF world and map to this folder."),
+    ] = None,
     report: ReportFile = None,
     picture: PictureFile = None,
     overwrite: Overwrite = False,
@@ -51,6 +65,9 @@ def gazebo(
     given = dict(building) | agent.model_dump(mode="json") | {"seed": seed, "episodes": episodes}
     given |= dict(setting.partition(":=")[::2] for setting in settings or ())
     values = for_graph(given | {"world": "gazebo"})
+    if export:
+        _export(values, export, overwrite)
+        return
     node_class("gazebo")  # Says what is missing, if anything is.
     with ros(), TemporaryDirectory() as journal:
         from pbrms_ros.nodes.graphs.gazebo_together import play_in_gazebo
@@ -62,3 +79,26 @@ def gazebo(
         results, counts = zip(*played, strict=True)
         sums = {name: sum(each[name] for each in counts) for name in counts[0]}
         print_result(total(results) | sums, as_json)
+
+
+def _export(values: dict[str, Any], folder: Path, overwrite: bool) -> None:
+    """It needs neither Gazebo nor ROS."""
+    from pbrms_ros.gazebo.export import exported_files
+    from pbrms_ros.gazebo.fitting import is_search
+    from pbrms_ros.gazebo.search_site import SearchSite
+    from pbrms_ros.nodes.runtime.parameters import GraphParameters
+
+    settings = override(GraphParameters(), **values)
+    if not is_search(settings.mission):
+        raise InputError(
+            "--export: only a search runs without the gazebo node; add --mission search"
+        )
+    settings.check()
+    # Nothing in another Gazebo would make them walk.
+    settings = override(settings, walkers=0)
+    files = exported_files(SearchSite(settings.world_options(), settings, settings.seed))
+    for name in files:
+        check_output(folder / name, overwrite)
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+        print(folder / name)

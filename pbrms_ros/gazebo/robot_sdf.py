@@ -30,8 +30,9 @@ class Wheels(NamedTuple):
     @classmethod
     def drawn(cls, error: float, rng: np.random.Generator) -> "Wheels":
         """Only the signs are drawn, so that no seed gets a nearly perfect robot."""
-        size, difference, track = (error * rng.choice([-1, 1], 3)).tolist()
-        return cls(1 + size - difference / 10, 1 + size + difference / 10, 1 + track)
+        distance, veer, turn = (error * rng.choice([-1, 1], 3)).tolist()
+        size = 1 + distance
+        return cls(size - veer / 10, size + veer / 10, size * (1 + turn))
 
 
 def robot_model(

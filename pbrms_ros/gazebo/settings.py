@@ -15,6 +15,7 @@ PERIOD = 0.2  # Simulated seconds from one scan, pose and command to the next.
 BEAMS = 180
 SEARCH_BEAMS = 360
 LIDAR_RANGE = 0.1, 8.0
+ODOM_FRAME = "odom"
 LIDAR_FRAME = "laser"
 LIDAR_HEIGHT_M = 0.5
 # The detector of a search looks straight ahead, from here.
@@ -70,8 +71,8 @@ class GazeboSettings(RobotSettings):
         0.01,
         ge=0,
         le=0.1,
-        description="In Gazebo's search, the share by which the wheels' size and track are not "
-        "what the odometry assumes. The two wheels differ by a fifth of it.",
+        description="In Gazebo's search, the share by which odometry misjudges each distance and "
+        "each turn. The two wheels differ in size by a fifth of it.",
     )
     real_time_factor: float | None = Field(
         None, gt=0, description="Slow Gazebo down to this multiple of real time."

@@ -1,12 +1,14 @@
 """The `gazebo` node: a robot in Gazebo, bridged to ROS, with its skills and a judge.
 
-Simulated time runs as fast as the adapter and the agent answer. It waits for them for one period
-of real time at most, so they never get more time to think than on a real robot.
+Simulated time runs as fast as the adapter, the agent and any localiser answer. It waits for them
+for one period of real time at most, so they never get more time to think than on a real robot.
 """
 
+import math
 import time
 from dataclasses import asdict
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from rosgraph_msgs.msg import Clock
@@ -14,7 +16,7 @@ from std_srvs.srv import Trigger
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.gazebo.release import why_unusable
-from pbrms_ros.gazebo.settings import LIDAR_FRAME, PERIOD
+from pbrms_ros.gazebo.settings import LIDAR_FRAME, ODOM_FRAME, PERIOD
 from pbrms_ros.geometry import Twist
 from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes.runtime.base import ManagedNode
@@ -31,6 +33,10 @@ try:
 except ImportError as error:
     raise InputError(why_unusable(error)) from None
 
+HAS_TF = find_spec("tf2_msgs") is not None
+if HAS_TF:
+    from pbrms_ros.nodes.wire import gazebo_frames as frames
+
 CLOCK = topics.Topic(Clock, "/clock", topics.RELIABLE)
 PACE = 0.02  # Real seconds between looks at whether a step is due.
 IDLE = 3.0  # Simulated seconds of standing still, after which time slows to real time.
@@ -45,6 +51,13 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         self.listen(wire.velocity_topic(stamped=True), self._on_command)
         self.listen(topics.OUTCOME, self._on_outcome, topics.RELIABLE)
         self.listen(topics.ACTION, self._on_action)
+        if HAS_TF:
+            self._transforms = self.create_publisher(*frames.TF)
+            self._mounts = self.create_publisher(*frames.TF_STATIC)
+            self.listen(frames.TF, self._on_transforms)
+        # The stamp of a localiser's newest transform: now, and when the last scan was sent.
+        self._corrected: float | None = None
+        self._corrected_before = -math.inf
         self.every(PACE, self._proceed)
         self._wanted: tuple[Turn, wire.Start] | None = None
 
@@ -56,6 +69,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         self.mission = Mission(settings.mission, settings.world_options(), settings)
         for note in self.mission.notes:
             self.get_logger().info(note)
+        if HAS_TF:
+            self._mounts.publish(frames.to_mounts(settings.lidar_mount))
         self.simulation = Simulation()
         self.episode: GazeboEpisode | None = None
         self._turn: Turn | None = None
@@ -99,6 +114,11 @@ class GazeboNode(ManagedNode[GazeboParameters]):
             self._answered = max(self._answered, from_values(message, Action)[0])
             self._proceed()
 
+    def _on_transforms(self, message: Any) -> None:
+        if (stamp := frames.correction_stamp(message)) is not None:
+            self._corrected = stamp
+            self._proceed()
+
     def _on_skill(self, name: str, _: Any, response: Trigger.Response) -> Trigger.Response:
         if self.active and self.episode:
             response.success, self._busy_at = self.episode.act(name), self.simulation.now
@@ -128,7 +148,8 @@ class GazeboNode(ManagedNode[GazeboParameters]):
     def _wait(self) -> float:
         """The real seconds until the next step is due."""
         factor, idle = self.settings.real_time_factor, self.simulation.now > self._busy_at + IDLE
-        ready = self._command and self._answered >= self._asked
+        localised = self._corrected != self._corrected_before
+        ready = self._command and self._answered >= self._asked and localised
         pause = 0 if ready and not (idle and self._command == Twist()) else PERIOD
         return self._stepped + max(pause, PERIOD / factor if factor else 0) - time.monotonic()
 
@@ -141,12 +162,16 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         if twist != Twist():
             self._busy_at = now
         self._judge()
+        if self._corrected is not None:
+            self._corrected_before = self._corrected
+        if HAS_TF and self.settings.own_bridge:
+            self._transforms.publish(frames.to_odometry_transform(odometry))
         laser_scan = wire.to_scan(scan)
         laser_scan.header.frame_id = LIDAR_FRAME
         # The scan goes last, since the adapter answers it at once.
         for topic, message in (
             (CLOCK, Clock(clock=wire.to_header(now).stamp)),
-            (wire.ODOMETRY, wire.to_odometry(odometry, "odom")),
+            (wire.ODOMETRY, wire.to_odometry(odometry, ODOM_FRAME)),
             (wire.DETECTIONS, wire.to_detections(now, detections)),
             (wire.SCAN, laser_scan),
         ):

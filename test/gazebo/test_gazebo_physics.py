@@ -10,8 +10,9 @@ from PIL import Image
 pytest.importorskip("gz.sim", reason="Gazebo is not installed; `make test-gazebo` runs these")
 
 from pbrms_ros.gazebo.building import Building
-from pbrms_ros.gazebo.episode import GazeboEpisode
-from pbrms_ros.gazebo.sdf import PICTURE, camera_view, write_sdf
+from pbrms_ros.gazebo.level_episode import LevelEpisode
+from pbrms_ros.gazebo.level_sdf import level_sdf
+from pbrms_ros.gazebo.sdf import PICTURE
 from pbrms_ros.gazebo.settings import GazeboSettings
 from pbrms_ros.gazebo.simulation import Simulation
 from pbrms_ros.geometry import Pose, Twist
@@ -35,7 +36,7 @@ def start():
                     self.start = Pose(centre(self.frame, cell))
 
         settings = GazeboSettings(cell_size=options.cell_size, **settings)
-        return GazeboEpisode(simulation, Placed(options, 0.3), settings, seed=1)
+        return LevelEpisode(simulation, Placed(options, 0.3), settings, seed=1)
 
     yield started
     simulation.close()
@@ -85,7 +86,7 @@ def test_the_overhead_picture_shows_the_exit_where_it_is(start, tmp_path):
     episode = start(picture=tmp_path / "overhead.png")
     episode.save_picture()
     building = episode.building
-    middle, side = camera_view(building)
+    middle, side = building.walls.view()
     at = (centre(building.frame, building.env.exit_pos) - middle.at) / side * PICTURE
     with Image.open(tmp_path / "overhead.png") as picture:
         colour = picture.getpixel((int(PICTURE / 2 + at.real), int(PICTURE / 2 - at.imag)))
@@ -98,7 +99,7 @@ os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
 from pbrms_ros.gazebo.simulation import Simulation, Twist
 simulation, sdf = Simulation(), open(0).read()
 for _ in range(3):
-    simulation.load(sdf)
+    simulation.load({"world.sdf": sdf})
     simulation.step(Twist())
     simulation.close()
 """
@@ -108,5 +109,5 @@ def test_it_closes_while_a_scan_is_still_being_published():
     """On one core, the thread that gets a scan runs before the one that sent it has finished."""
     building = Building(LEVEL, 0.3)
     building.reset(1)
-    sdf = write_sdf(building, 0.2).encode()
+    sdf = level_sdf(building, GazeboSettings()).encode()
     assert subprocess.run([sys.executable, "-c", CLOSING], input=sdf, timeout=180).returncode == 0

@@ -10,8 +10,8 @@ from kinematic import Kinematic
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.gazebo.building import Building
+from pbrms_ros.gazebo.level_sdf import level_sdf
 from pbrms_ros.gazebo.scene import Walls
-from pbrms_ros.gazebo.sdf import write_sdf
 from pbrms_ros.gazebo.settings import ROBOT, GazeboSettings
 from pbrms_ros.geometry import Pose
 from pbrms_ros.messages import Frame
@@ -40,7 +40,7 @@ def test_the_level_is_the_gridworlds_and_its_sdf_stands_alone():
     world, building = make_world(WorldOptions()), Kinematic(1).building
     world.reset(1)
     assert (building.env.grid == world.env.grid).all()
-    document = fromstring(write_sdf(building, 0.2))
+    document = fromstring(level_sdf(building, GazeboSettings()))
     solid = {it.get("name") for it in document.iter("model") if it.find(".//collision") is not None}
     assert {"walls", "robot", "locked_door_12_17", "cupboard_9_23"} <= solid
     assert not [name for name in solid if name.startswith(("key", "person", "exit"))]
