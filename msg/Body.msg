@@ -9,3 +9,5 @@ float64 detector_fov
 float64 missed_detections
 # Made up per look, per square metre in view.
 float64 false_detections
+# Without them, a skill that succeeds has only marked its person.
+bool has_skills true

@@ -7,5 +7,5 @@ geometry_msgs/Point position
 int32 found_step
 int32 helped_step -1
 int32 given_up_step -1
-# Of their reward machine.
+# Of their reward machine, or MARKED if a robot with no skills has been to them.
 string state

@@ -19,3 +19,9 @@ uint8 skill_result
 # Of the battery, if that is known.
 float64[<=1] seconds_left
 GivenMap[<=1] given_map
+
+bool skill_running
+# A navigator such as Nav2 drives, in place of the policy.
+bool navigating
+# It has given up on the target since the last reading.
+bool navigation_failed

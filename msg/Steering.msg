@@ -12,3 +12,6 @@ float64[] obstacles_y
 float64[<=1] facing
 # The target is only to turn.
 bool on_the_spot
+# Where the person is whom the task concerns, if any.
+float64[<=1] subject_x
+float64[<=1] subject_y

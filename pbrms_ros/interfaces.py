@@ -37,7 +37,7 @@ def found_prefix() -> Path | None:
 
 
 def is_current(prefix: Path) -> bool:
-    return _definitions(prefix / "share/pbrms") == _definitions(share())
+    return _definitions(share()).items() <= _definitions(prefix / "share/pbrms").items()
 
 
 def require() -> None:

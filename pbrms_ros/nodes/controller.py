@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from pbrms import msg
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import JointState
 
+from pbrms_ros.belief.metric.belief import MetricBelief
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits
 from pbrms_ros.messages import UNKNOWN, Observation
 from pbrms_ros.nodes.display.dashboard import Dashboard
+from pbrms_ros.nodes.display.reporter import Reporter
 from pbrms_ros.nodes.runtime.durable import DurableController
 from pbrms_ros.nodes.runtime.parameters import ControllerParameters
-from pbrms_ros.nodes.runtime.reporter import Reporter
 from pbrms_ros.nodes.runtime.stage import StageNode
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import (
@@ -24,6 +25,7 @@ from pbrms_ros.nodes.wire.conversions import (
     from_values,
     to_values,
 )
+from pbrms_ros.nodes.wire.fields import MAP_FRAME
 from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.specs.documents import override
 
@@ -50,6 +52,8 @@ class ControllerNode(StageNode[ControllerParameters]):
             self.mission, journal, self.complain, self.settings.choices
         )
         self.controller = self.durable.controller
+        self._dashboard.watch(self.controller)
+        self.reporter.watch(self.controller)
         self.durable.order(limits=self._limits())
         self._tiles = {tile.code for tile in self.mission.vocabulary.tiles.values()}
         self._announced: Any = None
@@ -85,29 +89,30 @@ class ControllerNode(StageNode[ControllerParameters]):
     def may_leave_for(self, turn: Turn) -> bool:
         return self.reporter.ended
 
-    def _on_observation(self, cloud: bytes) -> None:
-        seen, final = from_observation(cloud)
+    def _on_observation(self, message: msg.Observation) -> None:
+        seen, final = from_observation(message)
         turn = Turn(seen.episode, seen.step)
         if not self._tiles.issuperset(seen.cells[:, 2].tolist()):
             raise Malformed(f"a tile that the mission {self.mission.name!r} does not have")
         if self.turn is None and self.judge(turn) != "early":
-            self._recover(seen, final)
-        if self.take(turn, lambda: self._step(seen, cloud)):
+            self._recover(seen, message)
+        if self.take(turn, lambda: self._step(seen, message)):
             # The next stage need not wait for these.
             self._dashboard.follow(seen)
             self.reporter.follow(final)
 
-    def _recover(self, seen: Observation, final: bool) -> None:
+    def _recover(self, seen: Observation, message: msg.Observation) -> None:
         limits = self.controller.limits
         self.durable.recover(seen.episode)
         if not (last := self.durable.context):
             return
+        self._adopt_frame(seen, message)
         self.turn = Turn(last.episode, last.step)
         self.answer = self.codec.to_context(last, self.stamp())
         self.get_logger().info(f"recovered the episode up to step {last.step}")
         if last.step == seen.step:
             self._dashboard.follow(seen)
-        self.reporter.follow(final and last.step == seen.step)
+        self.reporter.follow(message.final and last.step == seen.step)
         if self._retuned:  # What the operator told this process is newer than the journal.
             self.durable.order(limits=self._limits())
         elif changed := [
@@ -115,22 +120,31 @@ class ControllerNode(StageNode[ControllerParameters]):
         ]:
             self.set_parameters_atomically([Parameter(name, value=it) for name, it in changed])
 
-    def _step(self, seen: Observation, cloud: bytes) -> bytes:
+    def _step(self, seen: Observation, message: msg.Observation) -> msg.Context:
         if self.controller.episode != seen.episode:
             self.reporter.cut_short("the world started again")
         if seen.step and self.controller.episode != seen.episode:
             self.complain(f"joined at step {seen.step} with no journal, so the map starts empty")
         try:
-            context = self.durable.step(seen, cloud)
+            context = self.durable.step(seen, message)
         except InputError as error:
             raise Malformed(str(error)) from None
-        stamp, controller = self.stamp(), self.controller
+        self._adopt_frame(seen, message)
+        stamp = self.stamp()
+        controller = self.controller
         if self._announced != (news := (seen.episode, controller.aborted, controller.limits)):
             self._announced, turn = news, Turn(seen.episode, seen.step)
             self._orders.publish(to_values(turn, self.durable.orders, stamp))
         return self.codec.to_context(context, stamp)
 
-    def _on_resync(self, message: JointState) -> None:
+    def _adopt_frame(self, seen: Observation, message: msg.Observation) -> None:
+        """Once a localiser has spoken, the belief stays in its frame even while it is silent."""
+        belief = self.controller.belief
+        was_located = isinstance(belief, MetricBelief) and belief.locator.localised
+        if not was_located or (seen.reading and seen.reading.located):
+            self.frame_id = message.header.frame_id or MAP_FRAME
+
+    def _on_resync(self, message: msg.Resync) -> None:
         turn, _ = from_values(message, Resync)
         context = self.durable.context
         if context and turn == self.turn and time.monotonic() > self._resynced + RESYNC_PAUSE:

@@ -23,7 +23,7 @@ from pbrms_ros.nodes.runtime.base import ManagedNode
 from pbrms_ros.nodes.runtime.parameters import GazeboParameters
 from pbrms_ros.nodes.wire import robot_messages as wire
 from pbrms_ros.nodes.wire import topics
-from pbrms_ros.nodes.wire.conversions import Action, from_values, to_values
+from pbrms_ros.nodes.wire.conversions import Action, Start, Verdict, from_values, to_values
 from pbrms_ros.nodes.wire.turns import Turn
 
 try:
@@ -45,9 +45,9 @@ IDLE = 3.0  # Simulated seconds of standing still, after which time slows to rea
 class GazeboNode(ManagedNode[GazeboParameters]):
     def __init__(self, **options: Any) -> None:
         super().__init__("gazebo", GazeboParameters, **options)
-        outputs = CLOCK, wire.ODOMETRY, wire.DETECTIONS, wire.SCAN, wire.VERDICT
+        outputs = CLOCK, wire.ODOMETRY, wire.DETECTIONS, wire.SCAN, topics.VERDICT
         self._out = {topic.name: self.create_publisher(*topic) for topic in outputs}
-        self.listen(wire.START, self._on_start, topics.LATCHED, always=True)
+        self.listen(topics.START, self._on_start, topics.LATCHED, always=True)
         self.listen(wire.velocity_topic(stamped=True), self._on_command)
         self.listen(topics.OUTCOME, self._on_outcome, topics.RELIABLE)
         self.listen(topics.ACTION, self._on_action)
@@ -59,7 +59,7 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         self._corrected: float | None = None
         self._corrected_before = -math.inf
         self.every(PACE, self._proceed)
-        self._wanted: tuple[Turn, wire.Start] | None = None
+        self._wanted: tuple[Turn, Start] | None = None
 
     def configure(self) -> None:
         settings = self.settings
@@ -88,7 +88,7 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         self.simulation.close()
 
     def _on_start(self, message: Any) -> None:
-        self._wanted = from_values(message, wire.Start)
+        self._wanted = from_values(message, Start)
         self._proceed()
 
     def _on_command(self, message: Any) -> None:
@@ -181,5 +181,5 @@ class GazeboNode(ManagedNode[GazeboParameters]):
     def _judge(self) -> None:
         if self._turn and self.episode and self.episode.outcome != self._judged:
             self._judged, stamp = self.episode.outcome, round(self.simulation.now * 1e9)
-            verdict = wire.Verdict(**asdict(self._judged), step_limit=self.episode.step_limit)
-            self._out[wire.VERDICT.name].publish(to_values(self._turn, verdict, stamp))
+            verdict = Verdict(**asdict(self._judged), step_limit=self.episode.step_limit)
+            self._out[topics.VERDICT.name].publish(to_values(self._turn, verdict, stamp))

@@ -4,6 +4,8 @@ import random
 from pathlib import Path
 from typing import Any, ClassVar
 
+from pbrms import msg
+
 from pbrms_ros.errors import InputError
 from pbrms_ros.messages import PolicyInput
 from pbrms_ros.nodes.runtime.health import OK, WARN
@@ -30,11 +32,11 @@ class PolicyNode(StageNode[PolicyParameters]):
         level, message = super().condition()
         return (WARN, self._refusal) if level == OK and self._refusal else (level, message)
 
-    def _on_input(self, cloud: bytes) -> None:
-        given = self.codec.from_policy_input(cloud)
+    def _on_input(self, message: msg.PolicyInput) -> None:
+        given = self.codec.from_policy_input(message)
         self.take(Turn(given.episode, given.step), lambda: self._act(given))
 
-    def _act(self, given: PolicyInput) -> bytes:
+    def _act(self, given: PolicyInput) -> msg.Action:
         # A successor's first step may come with parameters that it has just recalled.
         if (given.step == 0 or self.turn is None) and self._source() != self._tried:
             try:

@@ -10,7 +10,8 @@ from rclpy.qos import QoSProfile
 from rosbags import interfaces
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.recordings.bags import Notes
@@ -20,6 +21,7 @@ from pbrms_ros.nodes.runtime.joining import Joining
 from pbrms_ros.nodes.runtime.parameters import RecorderParameters
 from pbrms_ros.nodes.runtime.syncing import Syncer
 from pbrms_ros.nodes.wire import topics
+from pbrms_ros.storage import share
 
 EXTRAS = (topics.ORDERS, topics.STATUS, topics.REPORT, topics.DIAGNOSTICS, *topics.PICTURES)
 FLUSH_SECONDS = 0.25  # What a killed recorder may lose.
@@ -50,7 +52,7 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             self._writer.set_custom_data(name, value)
         self._file: Any = self._writer.storage  # The library has no other way to flush.
         self.get_logger().info(f"recording to {self._path}")
-        self._types = get_typestore(Stores.ROS2_JAZZY)
+        self._types = _known_types()
         self._connections: dict[str, Connection] = {}
 
     def activate(self) -> None:
@@ -88,10 +90,9 @@ class RecorderNode(ManagedNode[RecorderParameters]):
 
     def _connection(self, topic: topics.Topic) -> Connection:
         if topic.name not in self._connections:
-            kind = f"{topic.type.__module__.split('.')[0]}/msg/{topic.type.__name__}"
             self._connections[topic.name] = self._writer.add_connection(
                 self.resolve_topic_name(topic.name),
-                kind,
+                topic.type_name,
                 typestore=self._types,
                 offered_qos_profiles=[_noted(topic.offered)],
             )
@@ -123,6 +124,16 @@ class RecorderNode(ManagedNode[RecorderParameters]):
             f"{self._path}: stopped recording at {time.strftime('%H:%M:%S')}: {error.strerror}; "
             "the bag replays up to there"
         )
+
+
+def _known_types() -> Typestore:
+    """A bag carries the definitions of its types, so that any tool can read it."""
+    types = get_typestore(Stores.ROS2_JAZZY)
+    ours: dict[str, Any] = {}
+    for file in (share() / "msg").glob("*.msg"):
+        ours |= get_types_from_msg(file.read_text(encoding="utf-8"), f"pbrms/msg/{file.stem}")
+    types.register(ours)
+    return types
 
 
 def _noted(qos: QoSProfile) -> interfaces.Qos:

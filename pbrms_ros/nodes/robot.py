@@ -18,7 +18,7 @@ from pbrms_ros.nodes.runtime.parameters import RobotParameters
 from pbrms_ros.nodes.runtime.world_host import WorldHost
 from pbrms_ros.nodes.wire import robot_messages as wire
 from pbrms_ros.nodes.wire import topics
-from pbrms_ros.nodes.wire.conversions import from_values, to_values
+from pbrms_ros.nodes.wire.conversions import Start, Verdict, from_values, to_values
 from pbrms_ros.readings import GivenMap
 from pbrms_ros.robot.pilot import Command, Pilot
 from pbrms_ros.robot.senses import Senses
@@ -32,7 +32,7 @@ DELIVERY = Duration(seconds=1)
 class RobotNode(WorldHost[RobotParameters]):
     def __init__(self, **options: Any) -> None:
         super().__init__("world", RobotParameters, **options)
-        self._starts = self.create_publisher(*wire.START)
+        self._starts = self.create_publisher(*topics.START)
         self._goals = self.create_publisher(*wire.GOAL)
         self.listen(wire.ODOMETRY, self._on_odometry)
         # AMCL latches its pose and is silent until the robot moves. Others do not latch.
@@ -40,7 +40,7 @@ class RobotNode(WorldHost[RobotParameters]):
             self.listen(wire.LOCATION, self._on_location, qos, always=True)
         self.listen(wire.DETECTIONS, self._on_detections)
         self.listen(wire.SCAN, self._on_scan)
-        self.listen(wire.VERDICT, self._on_verdict, topics.LATCHED, always=True)
+        self.listen(topics.VERDICT, self._on_verdict, topics.LATCHED, always=True)
         self.listen(topics.TARGET, self._on_target, topics.RELIABLE)
         self.listen(wire.GIVEN_MAP, self._on_map, topics.LATCHED, always=True)
         self._given_map: GivenMap | None = None
@@ -82,11 +82,11 @@ class RobotNode(WorldHost[RobotParameters]):
     def begin(self, seed: int) -> None:
         """Under a judge, nothing that was sensed before its first verdict counts."""
         self._forget_call()
-        self._verdict: wire.Verdict | None = None
+        self._verdict: Verdict | None = None
         self._target = None
         senses = Senses(self.settings, math.inf) if self.settings.judged else self.pilot.senses
         self.pilot = Pilot(self.settings, self.vocabulary, senses)
-        self._starts.publish(to_values(self._due, wire.Start(seed), self.stamp()))
+        self._starts.publish(to_values(self._due, Start(seed), self.stamp()))
 
     def perform(self, action: int) -> None:
         self.pilot.perform(self._now(), action)
@@ -218,7 +218,7 @@ class RobotNode(WorldHost[RobotParameters]):
         self._target = wire.from_pose(message.pose).at
 
     def _on_verdict(self, message: Any) -> None:
-        turn, verdict = from_values(message, wire.Verdict)
+        turn, verdict = from_values(message, Verdict)
         if self.configured and self._started and turn.episode == self._due.episode:
             if not self._verdict:
                 self.pilot.senses.since = wire.seconds(message.header.stamp)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
-from sensor_msgs.msg import JointState
+from pbrms import msg
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.grids.grid import MARGIN
@@ -39,7 +39,8 @@ class SurfaceNode(StageNode[PictureParameters]):
 
     def tick(self) -> None:
         if self.turn and self._frame:
-            self._pictures.refresh((self.turn, self._frame), self.settings.picture_rate)
+            version = self.turn, self._frame, self.frame_id
+            self._pictures.refresh(version, self.settings.picture_rate)
 
     def _picture(self) -> OccupancyGrid:
         """From 1, far away, to 98 at the target. 0 is where no path leads."""
@@ -47,25 +48,26 @@ class SurfaceNode(StageNode[PictureParameters]):
         values = np.nan_to_num(np.ceil(98 * self.surface.heights()[part]))
         return occupancy(values, grid, part, self._frame or Frame(), self.header())
 
-    def _on_frame(self, message: JointState) -> None:
+    def _on_frame(self, message: msg.Frame) -> None:
         self._frame = from_values(message, Frame)[1]
+        self.frame_id = message.header.frame_id
 
-    def _on_context(self, cloud: bytes) -> None:
-        context = self.codec.from_context(cloud)
+    def _on_context(self, message: msg.Context) -> None:
+        context = self.codec.from_context(message)
         turn = Turn(context.episode, context.step)
         if self.judge(turn) == "rejoin":
             self._resyncs.publish(to_values(turn, Resync(), self.stamp()))
         else:
             self.take(turn, lambda: self._step(self.surface, context))
 
-    def _on_whole_map(self, cloud: bytes) -> None:
-        context = self.codec.from_context(cloud)
+    def _on_whole_map(self, message: msg.Context) -> None:
+        context = self.codec.from_context(message)
         turn = Turn(context.episode, context.step)
         if self.judge(turn) == "rejoin":
             self.take(turn, lambda: self._step(Surface(self.mission), context))
             self.get_logger().info(f"recovered the map at step {turn.step}")
 
-    def _step(self, surface: Surface, context: Context) -> bytes:
+    def _step(self, surface: Surface, context: Context) -> msg.PolicyInput:
         if not _holds_target(surface, context):
             raise Malformed("a target that is off the map")
         try:

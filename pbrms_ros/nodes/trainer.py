@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from sensor_msgs.msg import JointState
+from pbrms import msg
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.job import Report, plan_or_resume
@@ -155,17 +155,17 @@ class TrainerNode(ManagedNode[TrainerParameters]):
         except InputError as error:
             self._fault, self._running = str(error), False
 
-    def _on_input(self, cloud: bytes) -> None:
-        given = self._codec.from_policy_input(cloud)
+    def _on_input(self, message: msg.PolicyInput) -> None:
+        given = self._codec.from_policy_input(message)
         self._joining.heard(topics.POLICY_INPUT)
         self._learn(given.episode, given.step, given)
 
-    def _on_action(self, message: bytes) -> None:
+    def _on_action(self, message: msg.Action) -> None:
         turn, action = from_values(message, Action)
         self._joining.heard(topics.ACTION)
         self._learn(*turn, action.action)
 
-    def _on_outcome(self, message: JointState) -> None:
+    def _on_outcome(self, message: msg.Outcome) -> None:
         turn, outcome = from_values(message, Outcome)
         self._learn(*turn, outcome)
 

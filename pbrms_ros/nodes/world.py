@@ -3,8 +3,7 @@
 from typing import Any
 
 from pbrms_ros.machines.mission import load_mission
-from pbrms_ros.nodes.runtime.parameters import WorldParameters
-from pbrms_ros.nodes.runtime.world_host import WorldHost
+from pbrms_ros.nodes.world_host import WorldHost, WorldParameters
 from pbrms_ros.worlds.world import make_world
 
 

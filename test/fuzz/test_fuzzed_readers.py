@@ -21,7 +21,10 @@ from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.weights import WEIGHTS
 from pbrms_ros.machines.facts import NUMBERS
 from pbrms_ros.nodes.recordings.aftermath import from_bag, from_journal
+from pbrms_ros.nodes.recordings.bags import Bag
 from pbrms_ros.nodes.runtime.durable import DurableController
+from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.conversions import from_observation
 from pbrms_ros.specs.guards import Guard
 from pbrms_ros.specs.satisfy import can_hold
 from pbrms_ros.worlds.world import WorldOptions, make_world
@@ -132,9 +135,17 @@ def test_snapshots(rescue):
         Controller(rescue).restore(b"[" * 100_000)
 
 
-def test_journals(tmp_path, rescue):
+@pytest.mark.parametrize("release", ["this", "0.1.0"])
+def test_journals(tmp_path, rescue, release):
     draws = random.Random(0)
-    whole = (STORED / "controller.journal").read_bytes()
+    file = STORED / "controller.journal"
+    if release == "this":
+        file = tmp_path / "whole"
+        writer = DurableController(rescue, file, pytest.fail)
+        for message in Bag(STORED / "bag").read(topics.OBSERVATION, lambda it: it):
+            writer.step(from_observation(message)[0], message)
+        writer.journal.close()
+    whole = file.read_bytes()
     episode = int(whole.splitlines()[0].split()[-1])
     path = tmp_path / "journal"
     for _ in range(CASES):

@@ -140,11 +140,10 @@ class Graph:
         return self.until(lambda: (it := self.health(node)) and words in it.message and it)
 
     def reported(self, unfinished):
-        """Waits for a report that is unfinished for this cause, and gives its first status."""
+        """Waits for a report that is unfinished for this cause."""
 
         def matching():
-            statuses = [message.status[0] for message in self.heard["report"]]
-            return [each for each in statuses if values(each)["unfinished"] == unfinished]
+            return [each for each in self.heard["report"] if each.unfinished == unfinished]
 
         return self.until(matching)[-1]
 

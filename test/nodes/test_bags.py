@@ -5,6 +5,7 @@ from graphs import NODES, alone
 from rosbags.highlevel import AnyReader
 from typer.testing import CliRunner
 
+from pbrms_ros import interfaces
 from pbrms_ros.cli.main import app
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.wire import topics
@@ -41,6 +42,9 @@ def test_a_bag_replays_and_shows_where_another_agent_differs(graph):
             for it, _, data in reader.messages()
             if "Marker" not in it.msgtype
         )
+        noted = next(it for it in reader.connections if it.topic.endswith("/observation"))
+    described = interfaces.found_prefix() / "share/pbrms/msg/Observation.json"
+    assert noted.digest == json.loads(described.read_bytes())["type_hashes"][0]["hash_string"]
     assert kinds["belief_map"] == "nav_msgs/msg/OccupancyGrid"
     same = {"same": True, "episodes": 2, "steps": 302, "skipped": 0, "difference": None}
     assert replay(bag) == replay(next(bag.glob("*.mcap")), "--policy", "greedy") == (0, same)

@@ -6,9 +6,9 @@ import pytest
 from builtin_interfaces.msg import Time
 from hypothesis import given
 from hypothesis import strategies as st
+from pbrms import msg
 from rclpy.serialization import deserialize_message, serialize_message
 from scenes import sight
-from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Header
 
 from pbrms_ros.control.controller import Controller
@@ -16,7 +16,6 @@ from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Frame, Observation, Outcome
 from pbrms_ros.nodes.wire import conversions as wire
 from pbrms_ros.nodes.wire.conversions import Action, Codec, Malformed
-from pbrms_ros.nodes.wire.serialised import ValuesLayout
 from pbrms_ros.nodes.wire.turns import Turn, judge
 from pbrms_ros.surface.surface import Surface
 
@@ -24,9 +23,9 @@ ROOM = "#####  #k.P#  #.@.#  ##D##"
 EPISODE = 1_800_000_000_123
 
 
-def sent(cloud):
+def sent(message):
     """As rclpy gives it to another node."""
-    return deserialize_message(cloud, PointCloud2)
+    return deserialize_message(serialize_message(message), type(message))
 
 
 def same(one, other):
@@ -43,13 +42,9 @@ def same(one, other):
 def test_an_observation_arrives_unchanged(corner, heading, action, frame, final):
     seen = sight(ROOM, 7, {"k": 3}, corner, 0.7)
     seen = replace(seen, episode=EPISODE, heading=heading, last_action=action, frame=frame)
-    ours = wire.to_observation(seen, final, 0)
-    renamed = sent(ours)
-    renamed.header.frame_id = "elsewhere"
-    for cloud in (ours, sent(ours), serialize_message(renamed)):
-        received, was_final = wire.from_observation(cloud)
-        assert same(seen, received)
-        assert was_final == final
+    received, was_final = wire.from_observation(sent(wire.to_observation(seen, final, 0)))
+    assert same(seen, received)
+    assert was_final == final
 
 
 def test_an_observation_of_nothing_arrives():
@@ -57,17 +52,20 @@ def test_an_observation_of_nothing_arrives():
     assert same(seen, wire.from_observation(sent(wire.to_observation(seen, False, 0)))[0])
 
 
-def test_another_node_can_read_a_cloud_by_its_field_names():
-    seen = replace(sight(ROOM), frame=Frame(0.5, 10, 20))
-    header = Header(stamp=Time(sec=5, nanosec=6), frame_id="map")
-    cloud = sent(wire.to_observation(seen, False, 5_000_000_006))
-    assert (cloud.header, cloud.height, cloud.width, cloud.is_dense) == (header, 1, 21, True)
-    assert cloud.row_step == cloud.point_step * cloud.width == len(cloud.data)
-    kinds = {5: "<i4", 7: "<f4", 8: "<f8"}
-    layout = {field.name: (kinds[field.datatype], field.offset) for field in cloud.fields}
-    points = np.frombuffer(cloud.data, np.dtype(layout))
-    assert points[["x", "y"]][0].item() == (11, 19)
-    assert points[points["tile"] == 60][["x", "y"]].item() == (10.5, 19.5)
+def test_an_observation_reads_plainly():
+    message = sent(wire.to_observation(sight(ROOM, ids={"k": 3}), False, 5_000_000_006, "floor"))
+    assert message.header == Header(stamp=Time(sec=5, nanosec=6), frame_id="floor")
+    assert (message.row, message.column, message.heading) == (2, 2, message.NONE)
+    assert (1, 1, 60, 3) in zip(
+        message.rows, message.columns, message.tiles, message.ids, strict=True
+    )
+
+
+def test_a_world_need_set_only_the_fields_that_it_has():
+    message = msg.Observation(episode=1, rows=[0], columns=[1], tiles=[2], ids=[-1], confidence=[1])
+    seen, _ = wire.from_observation(sent(message))
+    assert (seen.heading, seen.last_action, seen.frame) == (None, None, Frame())
+    assert seen.cells.tolist() == [[0, 1, 2, -1]]
 
 
 def test_context_and_policy_input_arrive_unchanged(rescue):
@@ -80,22 +78,26 @@ def test_context_and_policy_input_arrive_unchanged(rescue):
     assert made.reward != 0
 
 
-def test_an_outcome_arrives_unchanged():
-    turn, outcome = Turn(EPISODE, 5), Outcome(-0.1, True, False, True, 2, 3)
-    ours = wire.to_values(turn, outcome, 0)
-    reordered = deserialize_message(ours, JointState)
-    reordered.name.reverse()
-    reordered.position.reverse()
-    for message in (ours, reordered, serialize_message(reordered)):
-        assert wire.from_values(message, Outcome) == (turn, outcome)
-
-
-@given(st.lists(st.tuples(st.text("abc", min_size=1), st.floats(allow_nan=False)), min_size=1))
-def test_rclpy_reads_our_values_whatever_the_padding(pairs):
-    names, numbers = map(list, zip(*pairs, strict=True))
-    message = deserialize_message(ValuesLayout(names).pack(numbers, 10**9 + 2), JointState)
-    header = Header(stamp=Time(sec=1, nanosec=2), frame_id="map")
-    assert message == JointState(header=header, name=names, position=numbers)
+@pytest.mark.parametrize(
+    "record",
+    [
+        Action(np.int64(3)),
+        Frame(1, 2, 3, 0.5),
+        Outcome(-1, np.True_, False, True, 2, 3),
+        wire.Heartbeat(paused=True, finished=False),
+        wire.Orders(aborted=True, risk=0.1, step_budget=7),
+        wire.Resync(),
+        wire.Start(seed=2**31),
+        wire.Verdict(0.5, rescued=1, step_limit=9),
+    ],
+    ids=lambda record: type(record).__name__,
+)
+def test_a_record_of_numbers_arrives_unchanged_whatever_their_types(record):
+    turn = Turn(EPISODE, 5)
+    message = sent(wire.to_values(turn, record, 0))
+    assert wire.from_values(message, type(record)) == (turn, record)
+    names = {"header", *Turn._fields, *(field.name for field in fields(record))}
+    assert message.get_fields_and_field_types().keys() == names
 
 
 @pytest.mark.parametrize("row", [(0, 0, 256, 1), (0, 0, 1, -1), (-(2**31), 0, 1, 1)])
@@ -114,27 +116,23 @@ def test_a_malformed_policy_input_is_refused(rescue, value):
 
 
 def test_a_context_of_another_mission_is_refused(rescue):
-    cloud = Codec(rescue).to_context(Controller(rescue).step(sight(ROOM)), 0)
+    message = Codec(rescue).to_context(Controller(rescue).step(sight(ROOM)), 0)
     with pytest.raises(Malformed, match="another mission"):
-        Codec(load_mission("casualty")).from_context(cloud)
+        Codec(load_mission("casualty")).from_context(message)
 
 
-@pytest.mark.parametrize(
-    "numbers",
-    [[], [1, 2], [1, 2, 0.5], [1, 2, math.nan], [1, 2, math.inf], [-1, 2, 0], [1, 2.5, 0]],
-)
-def test_a_malformed_action_is_refused(numbers):
-    message = JointState(name=["episode", "step", "action"], position=numbers)
-    for form in (message, serialize_message(message)):
-        with pytest.raises(Malformed):
-            wire.from_values(form, Action)
+@pytest.mark.parametrize("change", [{"episode": 2**60}, {"step": 2**31}, {"reward": math.nan}])
+def test_a_malformed_outcome_is_refused(change):
+    with pytest.raises(Malformed):
+        wire.from_values(msg.Outcome(**change), Outcome)
 
 
 @pytest.mark.parametrize(
     "change",
     [
         {"heading": 4},
-        {"step": -1},
+        {"cells": np.int32([[-(2**31), 0, 1, 1]] * 20)},
+        {"confidence": np.float32([1])},
         {"position": (2**30, 0)},
         {"position": (5000, 0)},
         {"frame": Frame(0.0)},
@@ -146,11 +144,20 @@ def test_a_malformed_observation_is_refused(change):
         wire.from_observation(wire.to_observation(replace(sight(ROOM), **change), False, 0))
 
 
-def test_a_foreign_or_cut_cloud_is_refused():
-    whole = wire.to_observation(sight(ROOM), False, 0)
-    for cloud in (PointCloud2(), *(whole[:end] for end in range(5, len(whole) - 1, 37))):
+def test_arrays_of_the_wrong_length_and_unknown_names_are_refused(rescue):
+    codec = Codec(rescue)
+    context = Controller(rescue).step(sight(ROOM))
+    given = Surface(rescue).step(context)
+    for message, field, value, read in (
+        (wire.to_observation(sight(ROOM), False, 0), "ids", [1], wire.from_observation),
+        (codec.to_context(context, 0), "costs", [], codec.from_context),
+        (codec.to_context(context, 0), "state", "none", codec.from_context),
+        (codec.to_policy_input(given, 0), "bootstrap", [0.0], codec.from_policy_input),
+        (codec.to_policy_input(given, 0), "primitive", "none", codec.from_policy_input),
+    ):
+        setattr(message, field, value)
         with pytest.raises(Malformed):
-            wire.from_observation(cloud)
+            read(sent(message))
 
 
 @pytest.mark.parametrize(

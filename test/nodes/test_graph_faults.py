@@ -64,8 +64,8 @@ def test_orders_survive_a_restart(graph):
     graph.until(lambda: "recovered" in controller.output())
     graph.heard["status"].clear()
     graph.reach(graph.latest()[0].step + 5)
-    task = values(graph.until(lambda: graph.heard["status"])[-1].status[0])
-    assert (task["risk"], task["aborted"]) == ("0.25", "True")
+    status = graph.until(lambda: graph.heard["status"])[-1]
+    assert (status.risk, status.aborted) == (0.25, True)
 
 
 def test_a_restarted_surface_gets_a_map_of_100_000_cells(graph):
@@ -141,7 +141,8 @@ def test_bad_messages_are_dropped_and_counted(graph, rescue):
     record = {name: list(graph.heard[name]) for name in last}
     for topic, node in zip(topics.LOOP, (*STAGES, "world"), strict=True):
         publisher = graph.probe.create_publisher(topic.type, topic.name, 10)
-        messages = [last[topic.name], record[topic.name][0], topic.type(), *bad[topic.name]]
+        impossible = topic.type(episode=2**60)
+        messages = [last[topic.name], record[topic.name][0], impossible, *bad[topic.name]]
 
         def counted(node=node, publisher=publisher, messages=messages):
             for message in messages:

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 from geometry_msgs.msg import PoseStamped
-from graphs import NODES, STAGES, values
+from graphs import NODES, STAGES
 from scenes import sight
 from std_msgs.msg import Header
 
@@ -11,7 +11,6 @@ from pbrms_ros.control.controller import Controller
 from pbrms_ros.messages import Frame
 from pbrms_ros.nodes.display import markers
 from pbrms_ros.nodes.display.dashboard import Dashboard
-from pbrms_ros.nodes.runtime.health import WARN
 from pbrms_ros.nodes.wire import geometry, topics
 from pbrms_ros.nodes.wire.conversions import to_observation
 from pbrms_ros.specs.documents import read
@@ -95,8 +94,8 @@ def test_machines_show_the_active_state_and_the_suspended_instances(graph):
     show(graph, sight("######  #k.@P#  ######", ids={"k": 7}))
     texts = {it.text for it in graph.until(lambda: graph.heard["machines"])[-1].markers}
     assert {"PERSON: 0", "KEY: suspended 7"} <= texts
-    task = graph.until(lambda: graph.heard["status"])[-1].status[0]
-    assert values(task)["task"] == "rescue.PERSON" and "cell 1, 4" in values(task)["target"]
+    status = graph.until(lambda: graph.heard["status"])[-1]
+    assert (status.task, status.target.x, status.target.y) == ("rescue.PERSON", 4, -1)
 
 
 def test_status_says_why_a_task_was_pre_empted_and_shows_a_stall(graph):
@@ -104,10 +103,10 @@ def test_status_says_why_a_task_was_pre_empted_and_shows_a_stall(graph):
     graph.host(*STAGES)
     show(graph, sight("######  #k.@.#  ######", ids={"k": 7}))
     show(graph, sight("######  #k.@P#  ######", 1, ids={"k": 7}))
-    graph.until(lambda: any("pre-empted" in it.status[0].message for it in graph.heard["status"]))
+    graph.until(lambda: any("pre-empted" in it.why for it in graph.heard["status"]))
     for step in range(2, 16):
         show(graph, sight("######  #k.@P#  ######", step, ids={"k": 7}))
-    graph.until(lambda: any(it.status[0].level == WARN for it in graph.heard["status"]))
+    graph.until(lambda: any(it.stalled for it in graph.heard["status"]))
     assert "stalled at step" in graph.hosted["controller"].health.complaint
 
 

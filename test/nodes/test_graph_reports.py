@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from graphs import NODES, STAGES, values
+from graphs import NODES, STAGES
 from typer.testing import CliRunner
 
 from pbrms_ros.cli.main import app
@@ -30,17 +30,20 @@ def test_a_dead_world_leaves_the_report_on_the_topic_in_the_log_and_in_the_journ
     graph.host(*STAGES)
     world = graph.spawn("world", rooms=2, seed=1, step_rate=50)
     graph.reach(10)
-    assert graph.reported("under way").message.startswith("under way, ")
+    assert graph.reported("under way").headline.startswith("under way, ")
     world.kill()
     graph.exited(world)
     graph.heard["report"].clear()
-    told = values(graph.reported("the world is silent"))
-    assert f"Mission report: the world is silent, {told['step']} steps" in capfd.readouterr().err
+    told = graph.reported("the world is silent")
+    assert f"Mission report: the world is silent, {told.step} steps" in capfd.readouterr().err
     found = report_from()
     assert found["unfinished"] == "cut off" and found["helped"] >= 1
-    assert [str(found[key]) for key in ("steps", "helped", "risk")] == [
-        told[key] for key in ("step", "helped", "risk")
-    ]
+    assert (found["steps"], found["helped"], found["risk"]) == (told.step, told.helped, told.risk)
+    assert [
+        (it["name"], it["place"]["x"], it["place"]["y"], it["helped_step"] or -1)
+        for it in found["people"]
+    ] == [(it.name, it.position.x, it.position.y, it.helped_step) for it in told.people]
+    assert [it["tile"] for it in found["locked"]] == [it.tile for it in told.locked]
 
     graph.host("world", max_steps=3)
     graph.reported("")

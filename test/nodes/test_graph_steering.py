@@ -45,9 +45,9 @@ def test_abort_leads_to_the_exit(graph):
     assert graph.call("controller/abort").success
     assert len(graph.episodes()[0]) < len(alone(0, rooms=2, lock=0.0))
     assert graph.until(lambda: graph.latest()[1].terminated)
-    assert graph.reported("").message.startswith("aborted")
-    task = values(graph.heard["status"][-1].status[0])
-    assert (task["task"], task["aborted"]) == ("explore.RETREAT", "True")
+    assert graph.reported("").headline.startswith("aborted")
+    status = graph.heard["status"][-1]
+    assert (status.task, status.aborted) == ("explore.RETREAT", True)
 
 
 def test_risk_and_step_rate_change_while_it_runs(graph):

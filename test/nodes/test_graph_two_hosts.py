@@ -1,9 +1,9 @@
 import pytest
 from cable import ADDRESSES, Cable
 from graphs import FULL, STAGES, alone
+from pbrms.msg import Observation
 from rclpy.serialization import deserialize_message
 from rosbags.rosbag2 import Reader
-from sensor_msgs.msg import PointCloud2
 
 from pbrms_ros.nodes.wire.conversions import from_observation
 
@@ -37,8 +37,8 @@ def test_loss_and_a_cut_between_two_hosts_give_the_same_episode(cable, graph):
     assert graph.exited(recorder) == 0
     with Reader(bag) as reader:
         wanted = [it for it in reader.connections if it.topic.endswith("/observation")]
-        clouds = [deserialize_message(data, PointCloud2) for *_, data in reader.messages(wanted)]
-    steps = {it.step: (it.position, it.last_action) for it, _ in map(from_observation, clouds)}
+        messages = [deserialize_message(data, Observation) for *_, data in reader.messages(wanted)]
+    steps = {it.step: (it.position, it.last_action) for it, _ in map(from_observation, messages)}
     assert list(steps.values()) == alone(0, **world)
 
 

@@ -94,7 +94,8 @@ def test_a_damaged_journal_is_named_and_left_out(process, sights):
     first = process()
     feed(first, sights[:30])
     path = first.journal.path
-    path.write_bytes(path.read_bytes().replace(b"confidence", b"xonfidence"))
+    # The length of each observation's frame_id.
+    path.write_bytes(path.read_bytes().replace(b"\4\0\0\0map", b"\4\0\0\7map"))
     second = process()
     assert str(path) in second.troubles[0]
     assert second.context is None and second.controller.episode is None

@@ -1,7 +1,8 @@
 """The search on real rclpy: as four nodes, and on a robot behind the adapter's topics."""
 
 import os
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ pytest.importorskip("rclpy")
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid
 from nodes.graphs import NODES, STAGES, Graph, alone
+from pbrms import msg
+from rclpy.serialization import deserialize_message, serialize_message
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from trials import PIXEL, Trial, paint
@@ -20,7 +23,7 @@ from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes.runtime.graph_values import for_graph, read_parameters
 from pbrms_ros.nodes.wire import robot_messages as wire
-from pbrms_ros.nodes.wire import robot_wire, topics
+from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import (
     Codec,
     Malformed,
@@ -28,6 +31,7 @@ from pbrms_ros.nodes.wire.conversions import (
     from_values,
     to_observation,
 )
+from pbrms_ros.readings import Body, GivenMap, Lidar, Look, Reading, Steering
 from pbrms_ros.robot.pose import Odometry
 from pbrms_ros.robot.scan import Scan
 from pbrms_ros.robot.senses import Detection
@@ -128,26 +132,95 @@ def first_messages():
     return seen, agent.controller.step(seen), Codec(agent.mission)
 
 
+def sent(message):
+    return deserialize_message(serialize_message(message), type(message))
+
+
+@pytest.mark.parametrize("kind", [Body, GivenMap, Lidar, Look, Reading, Steering])
+def test_no_field_of_a_robots_dataclasses_is_missing_from_its_message(kind):
+    sent_as = {"twist": "turn_rate", "points": "x"}
+    names = getattr(msg, kind.__name__).get_fields_and_field_types().keys()
+    for field in fields(kind):
+        assert names & {field.name, f"{field.name}_x", sent_as.get(field.name)}
+
+
 def test_a_robots_messages_come_back_as_they_went():
     seen, context, codec = first_messages()
-    assert _plain(from_observation(to_observation(seen, False, 0))[0]) == _plain(seen)
-    assert _plain(codec.from_context(codec.to_context(context, 0))) == _plain(context)
+    full = replace(
+        seen.reading,
+        located=Pose(1 + 2j, 0.3),
+        look=Look(Pose(0.1j, 0.2), np.array([1 + 1j, 2 - 1j]), np.int32([PERSON, PERSON])),
+        skill_result=False,
+        seconds_left=60.5,
+        body=replace(seen.reading.body, has_skills=False),
+        skill_running=True,
+        navigating=True,
+        navigation_failed=True,
+        given_map=GivenMap(0.05, Pose(-1j, 0.1), np.int8([[0, 100, -1], [5, 6, 7]])),
+    )
+    bare = replace(seen.reading, located=None, look=None, given_map=None)
+    for reading in (full, bare, replace(bare, skill_result=True)):
+        seen = replace(seen, reading=reading)
+        assert _plain(from_observation(sent(to_observation(seen, False, 0)))[0]) == _plain(seen)
+    for facing, subject in ((None, None), (0.5, 0j), (0.0, 1 - 2j)):
+        steering = replace(context.steering, facing=facing, subject=subject)
+        context = replace(context, steering=steering)
+        assert _plain(codec.from_context(sent(codec.to_context(context, 0)))) == _plain(context)
 
 
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda arrays: arrays.pop("ranges"),
-        lambda arrays: arrays.update(hits=arrays["hits"] * 100),
-        lambda arrays: arrays.update(odometry=np.full(3, np.nan)),
-        lambda arrays: arrays.update(body=np.zeros(7)),
-        lambda arrays: arrays.update(twist=np.zeros(5)),
+        lambda reading: reading.lidar.hits_x.pop(),
+        lambda reading: reading.lidar.hits_x.__setitem__(0, 100),
+        lambda reading: reading.lidar.ranges.fill(np.nan),
+        lambda reading: setattr(reading.lidar, "origin_x", np.nan),
+        lambda reading: setattr(reading.odometry, "yaw", np.inf),
+        lambda reading: setattr(reading, "body", msg.Body()),
+        lambda reading: setattr(reading, "skill_result", 9),
+        lambda reading: setattr(reading, "look", [msg.Look(tiles=[PERSON])]),
+        lambda reading: setattr(reading, "given_map", [msg.GivenMap(width=2, height=2)]),
     ],
 )
-def test_an_impossible_reading_is_malformed(spoil):
-    seen = replace(first_messages()[0], episode=1)
-    arrays = robot_wire.unpack(to_observation(seen, False, 0))
-    del arrays["padding"]
-    spoil(arrays)
+def test_an_impossible_reading_is_malformed(spoil, reading_message):
+    message = sent(reading_message)
+    spoil(message.reading[0])
     with pytest.raises(Malformed):
-        from_observation(robot_wire.pack(arrays, 0))
+        from_observation(sent(message))
+
+
+@pytest.fixture(scope="module")
+def reading_message():
+    return to_observation(first_messages()[0], False, 0)
+
+
+def test_pictures_and_report_are_in_the_frame_that_the_belief_is_in(graph):
+    """On odometry at first, then located, and then with a localiser that has gone silent."""
+    graph.listen(topics.FRAME, topics.REPORT, topics.STATUS, *topics.PICTURES)
+    graph.host(*STAGES, mission="search", picture_rate=10)
+    publisher = graph.probe.create_publisher(*topics.OBSERVATION)
+    first = first_messages()[0]
+    odometry = Pose(3 - 1j, 0.4)
+    located = Pose(-20 + 7j, 2.0)
+    for step, (told, sent_as, shown_in, where) in enumerate(
+        [
+            (None, "odom", "odom", odometry),
+            (located, "floor_2", "floor_2", located),
+            (None, "odom", "floor_2", located),
+        ]
+    ):
+        reading = replace(first.reading, odometry=odometry, located=told, time=0.2 * step)
+        message = to_observation(replace(first, step=step, reading=reading), False, 0, sent_as)
+        timer = graph.probe.create_timer(0.1, partial(publisher.publish, message))
+        graph.until(lambda step=step: graph.hosted["policy"].turn == (0, step))
+        timer.cancel()
+        graph.idle(1)
+        for topic in (topics.FRAME, topics.REPORT, topics.STATUS, *topics.PICTURES):
+
+            def frames(name=topic.name):
+                last = graph.heard[name][-1:]
+                return {it.header.frame_id for one in last for it in getattr(one, "markers", [one])}
+
+            graph.until(lambda frames=frames, shown_in=shown_in: frames() == {shown_in})
+        at = graph.heard["agent_pose"][-1].pose.position
+        assert abs(complex(at.x, at.y) - where.at) < 0.1

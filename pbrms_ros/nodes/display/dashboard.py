@@ -2,40 +2,36 @@
 
 from collections import deque
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
+from pbrms import msg
 
-from pbrms_ros.control.controller import Choice, Switch
+from pbrms_ros.control.controller import Choice, Controller, Switch
 from pbrms_ros.messages import UNKNOWN, Cell, Frame, Observation
 from pbrms_ros.nodes.display import markers
 from pbrms_ros.nodes.display.pictures import Pictures
-from pbrms_ros.nodes.runtime.health import OK, WARN, status
+from pbrms_ros.nodes.runtime.base import ManagedNode
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import to_values
-from pbrms_ros.nodes.wire.geometry import occupancy, pose, transform
+from pbrms_ros.nodes.wire.geometry import occupancy, point, pose, transform
 from pbrms_ros.nodes.wire.turns import Turn
-from pbrms_ros.report import Place
-
-if TYPE_CHECKING:
-    from pbrms_ros.nodes.controller import ControllerNode
 
 TRAIL_LENGTH = 500  # Cells.
 UNKNOWN_SHADE, DEAR_SHADE = -1, 50
 
 
 class Dashboard:
-    def __init__(self, node: "ControllerNode") -> None:
+    def __init__(self, node: ManagedNode[Any]) -> None:
         self._node = node
         self._frames = node.create_publisher(*topics.FRAME)
         drawings: list[tuple[topics.Topic, Any]] = [
             (topics.MAP, self._map),
-            (topics.UNSEEN, lambda: markers.unseen(node.controller, node.header())),
-            (topics.MARKERS, lambda: markers.things(node.controller, node.header())),
-            (topics.MACHINES, lambda: markers.machines(node.controller, node.header())),
+            (topics.UNSEEN, lambda: markers.unseen(self._controller, node.header())),
+            (topics.MARKERS, lambda: markers.things(self._controller, node.header())),
+            (topics.MACHINES, lambda: markers.machines(self._controller, node.header())),
             (topics.TRAIL, self._path),
             (topics.POSE, self._pose),
             (topics.TARGET, self._target),
@@ -46,23 +42,29 @@ class Dashboard:
         self._pictures = Pictures(node, *drawings)
         self._trail: deque[Cell] = deque(maxlen=TRAIL_LENGTH)
         self._seen: Observation | None = None
-        self._shown_frame: Frame | None = None
+        self._shown_frame: tuple[Frame, str] | None = None
         self._choice: Choice | None = None
         self._switch: Switch | None = None
         self._stalls = 0
 
+    def watch(self, controller: Controller) -> None:
+        self._controller = controller
+
     @property
     def _frame(self) -> Frame:
-        return self._node.controller.frame
+        return self._controller.frame
 
     def follow(self, seen: Observation) -> None:
         """Call it once the controller has taken the step."""
-        node, controller, last = self._node, self._node.controller, self._seen
-        position, frame = controller.belief.position, controller.frame
+        node = self._node
+        controller = self._controller
+        position = controller.belief.position
+        last = self._seen
         self._seen = seen
-        if frame != self._shown_frame:
-            self._shown_frame = frame
-            self._frames.publish(to_values(Turn(seen.episode, seen.step), frame, node.stamp()))
+        if self._shown_frame != (self._frame, node.frame_id):
+            self._shown_frame = self._frame, node.frame_id
+            turn = Turn(seen.episode, seen.step)
+            self._frames.publish(to_values(turn, self._frame, node.stamp(), node.frame_id))
         if not last or last.episode != seen.episode:
             self._trail.clear()
             self._stalls = controller.progress.stalls
@@ -80,15 +82,15 @@ class Dashboard:
             self._pictures.show(topics.STATUS.name, self._version())
 
     def refresh(self, rate: float) -> None:
-        if self._seen and self._node.controller.choice:
+        if self._seen and self._controller.choice:
             self._pictures.refresh(self._version(), rate)
 
     def _version(self) -> tuple[Any, ...]:
-        controller = self._node.controller
+        controller = self._controller
         return controller.episode, controller.belief.step, controller.aborted, controller.limits
 
     def _map(self) -> OccupancyGrid:
-        belief = self._node.controller.belief
+        belief = self._controller.belief
         shades, part = np.full(UNKNOWN + 1, UNKNOWN_SHADE, np.int8), belief.grid.seen()
         for tile in belief.vocabulary.tiles.values():
             if tile.code != UNKNOWN:
@@ -102,12 +104,12 @@ class Dashboard:
         return Path(header=header, poses=poses)
 
     def _pose(self) -> PoseStamped:
-        belief = self._node.controller.belief
+        belief = self._controller.belief
         where = pose(self._frame, belief.position, belief.heading)
         return PoseStamped(header=self._node.header(), pose=where)
 
     def _target(self) -> PoseStamped:
-        choice = self._node.controller.choice
+        choice = self._controller.choice
         assert choice
         return PoseStamped(header=self._node.header(), pose=pose(self._frame, choice.target.cell))
 
@@ -119,24 +121,25 @@ class Dashboard:
         topic = topics.Topic(TFMessage, "/tf", topics.RELIABLE)
         return topic, lambda: TFMessage(transforms=[transform(self._pose(), child)])
 
-    def _status(self) -> DiagnosticArray:
-        controller = self._node.controller
-        choice, state, switch = controller.choice, controller.state, controller.switch
-        assert choice and state
-        values = {
-            "episode": controller.episode,
-            "step": controller.belief.step,
-            "task": state.key,
-            "instance": choice.target.instance or "",
-            "target": Place.of(choice.target.cell, self._frame),
-            "last_task": "" if switch.rank is None else controller.mission.ranks[switch.rank].state,
-            "last_task_was": switch.cause,
-            "switched_at": switch.step,
-            "expected_left": f"{controller.belief.expected:.5f}",
-            "risk": controller.limits.risk,
-            "aborted": controller.aborted,
-            "stalls": controller.progress.stalls,
-        }
-        level = WARN if controller.progress.stalled else OK
-        mine = status("task", level, controller.why(), values)
-        return DiagnosticArray(header=self._node.header(), status=[mine])
+    def _status(self) -> msg.Status:
+        controller = self._controller
+        assert controller.choice and controller.state
+        target = controller.choice.target
+        switch = controller.switch
+        return msg.Status(
+            header=self._node.header(),
+            episode=controller.episode,
+            step=controller.belief.step,
+            task=controller.state.key,
+            instance=target.instance or "",
+            target=point(self._frame, target.cell),
+            why=controller.why(),
+            last_task="" if switch.rank is None else controller.mission.ranks[switch.rank].state,
+            last_task_was=switch.cause,
+            switched_at=switch.step,
+            expected_left=float(controller.belief.expected),
+            risk=float(controller.limits.risk),
+            aborted=controller.aborted,
+            stalled=bool(controller.progress.stalled),
+            stalls=controller.progress.stalls,
+        )

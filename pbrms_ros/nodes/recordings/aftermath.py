@@ -9,10 +9,12 @@ from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import load_mission
 from pbrms_ros.messages import Outcome
 from pbrms_ros.nodes.recordings.bags import Bag
+from pbrms_ros.nodes.recordings.migration import migrate
 from pbrms_ros.nodes.runtime.durable import DAMAGE, Origin, obey, play_back
 from pbrms_ros.nodes.runtime.journal import Entry, read_journal
 from pbrms_ros.nodes.runtime.late_report import report_of
 from pbrms_ros.nodes.wire import topics
+from pbrms_ros.nodes.wire.checks import deserialise
 from pbrms_ros.nodes.wire.conversions import Orders, from_observation, from_values
 from pbrms_ros.nodes.wire.turns import Turn, judge
 from pbrms_ros.report import Report
@@ -34,16 +36,17 @@ class Aftermath:
 def from_journal(file: Path, mission: str | None) -> Aftermath:
     """A damaged record ends it there. `mission` overrides the one that it notes."""
     try:
-        records = read_journal(file)
+        version, records = read_journal(file)
         notes = [content for kind, content in records if kind == Entry.ORIGIN]
         origin = Origin.model_validate_json(notes[0]) if notes else Origin()
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: not a readable journal: {error}") from None
     controller = _controller(mission, origin)
     trail = Trail(lambda: controller)
+    read = migrate if version == 1 else deserialise
     ended = False
     try:
-        for seen, final, _ in play_back(controller, records):
+        for seen, final, _ in play_back(controller, records, read):
             trail(seen, Outcome())
             ended = final
     except DAMAGE as error:

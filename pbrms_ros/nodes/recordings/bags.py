@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rclpy.serialization import deserialize_message
 from rosbags.rosbag2 import Reader
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.recordings import cut_mcap
-from pbrms_ros.nodes.wire.conversions import Malformed
+from pbrms_ros.nodes.recordings.migration import OLD_TYPES, migrate
+from pbrms_ros.nodes.wire.checks import Malformed, Unreadable, deserialise
 from pbrms_ros.nodes.wire.topics import Topic
 from pbrms_ros.specs.documents import Strict, load
 from pbrms_ros.storage import write_atomically
@@ -59,18 +59,21 @@ class Bag:
     def read(self, topic: Topic, convert: Callable[[Any], Converted]) -> Iterator[Converted]:
         """Skips what the nodes too would have dropped."""
         full_names = set()
-        for full_name, data in self._messages(topic.name):
+        for full_name, type_name, data in self._messages(topic.name):
             full_names.add(full_name)
             if len(full_names) > 1:
                 raise InputError(f"{self.path}: holds the {topic.name} of several graphs")
+            if type_name not in (topic.type_name, *OLD_TYPES):
+                raise InputError(f"{self.path}: {full_name} is no {topic.type_name}")
+            read = migrate if type_name in OLD_TYPES else deserialise
             try:
-                yield convert(deserialize_message(data, topic.type))
+                yield convert(read(data, topic.type))
+            except Unreadable:
+                raise InputError(f"{self.path}: a damaged message on {topic.name}") from None
             except Malformed:
                 continue
-            except (RuntimeError, UnicodeError):
-                raise InputError(f"{self.path}: a damaged message on {topic.name}") from None
 
-    def _messages(self, name: str) -> Iterator[tuple[str, bytes]]:
+    def _messages(self, name: str) -> Iterator[tuple[str, str, bytes]]:
         def is_wanted(full_name: str) -> bool:
             return full_name.rpartition("/")[2] == name
 
@@ -81,7 +84,7 @@ class Bag:
             with Reader(self.path) as reader:
                 wanted = [each for each in reader.connections if is_wanted(each.topic)]
                 for connection, _, data in reader.messages(wanted) if wanted else ():
-                    yield connection.topic, bytes(data)
+                    yield connection.topic, connection.msgtype, bytes(data)
         except InputError:
             raise
         except Exception as error:

@@ -12,11 +12,13 @@ from typing import BinaryIO
 from pbrms_ros.errors import InputError
 
 MAGIC = b"\x89MCAP0\r\n"
+_SCHEMA = 0x03
 _CHANNEL = 0x04
 _MESSAGE = 0x05
 _CHUNK = 0x06
 _RECORD_HEAD = struct.Struct("<BQ")  # Kind and length.
-_CHANNEL_HEAD = struct.Struct("<H2xI")  # Its id, and the length of its topic's name.
+_SCHEMA_HEAD = struct.Struct("<HI")  # Its id, and the length of its type's name.
+_CHANNEL_HEAD = struct.Struct("<HHI")  # Its id, its schema's, and the length of its topic's name.
 _MESSAGE_HEAD = struct.Struct("<H20x")  # Its channel's id.
 _CHUNK_HEAD = struct.Struct("<28xI8x")  # The length of its compression's name, if that is 0.
 
@@ -26,19 +28,28 @@ def is_mcap(path: Path) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def messages(path: Path) -> Iterator[tuple[str, bytes]]:
-    """The topic and data of each whole message."""
-    names: dict[int, str] = {}
+def messages(path: Path) -> Iterator[tuple[str, str, bytes]]:
+    """The topic, the type's name and the data of each whole message."""
+    types: dict[int, str] = {}
+    channels: dict[int, tuple[str, str]] = {}
     with path.open("rb") as file:
         file.seek(len(MAGIC))
         for kind, content in _records(file):
-            if kind == _CHANNEL and len(content) >= _CHANNEL_HEAD.size:
-                channel, length = _CHANNEL_HEAD.unpack_from(content)
-                names[channel] = content[_CHANNEL_HEAD.size :][:length].decode(errors="replace")
+            if kind == _SCHEMA and len(content) >= _SCHEMA_HEAD.size:
+                schema, length = _SCHEMA_HEAD.unpack_from(content)
+                types[schema] = _text(content, _SCHEMA_HEAD.size, length)
+            elif kind == _CHANNEL and len(content) >= _CHANNEL_HEAD.size:
+                channel, schema, length = _CHANNEL_HEAD.unpack_from(content)
+                topic = _text(content, _CHANNEL_HEAD.size, length)
+                channels[channel] = topic, types.get(schema, "")
             elif kind == _MESSAGE and len(content) >= _MESSAGE_HEAD.size:
                 (channel,) = _MESSAGE_HEAD.unpack_from(content)
-                if channel in names:
-                    yield names[channel], content[_MESSAGE_HEAD.size :]
+                if channel in channels:
+                    yield *channels[channel], content[_MESSAGE_HEAD.size :]
+
+
+def _text(content: bytes, start: int, length: int) -> str:
+    return content[start : start + length].decode(errors="replace")
 
 
 def _records(file: BinaryIO) -> Iterator[tuple[int, bytes]]:

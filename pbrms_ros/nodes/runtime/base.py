@@ -24,7 +24,8 @@ from pbrms_ros.nodes.runtime.health import ERROR, OK, WARN, Health, status
 from pbrms_ros.nodes.runtime.parameters import NodeParameters
 from pbrms_ros.nodes.runtime.seat import Seat
 from pbrms_ros.nodes.wire import topics
-from pbrms_ros.nodes.wire.serialised import MAP_FRAME, Malformed
+from pbrms_ros.nodes.wire.checks import Malformed
+from pbrms_ros.nodes.wire.fields import MAP_FRAME, header
 from pbrms_ros.specs.documents import override
 from pbrms_ros.text import one_line
 
@@ -51,6 +52,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         self.add_on_set_parameters_callback(self._check_parameters)
         self.add_post_set_parameters_callback(self._adopt_parameters)
         self.health = Health()
+        self.frame_id = MAP_FRAME  # Of the places in what it publishes.
         self.configured = self.active = False
         self.finished = False  # Set it to end the process.
         self._failure: Exception | None = None
@@ -58,7 +60,9 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         # Watchdogs must run when simulated time stands still.
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(*topics.DIAGNOSTICS)
-        self._seat = Seat(self, name) if name in SOLE_ROLES else None
+        self._seat = Seat(self, name, self.complain) if name in SOLE_ROLES else None
+        if self._seat:
+            self.listen(self._seat.topic, self._seat.on_presence)
         self.every(TICK, self._tick)
         service = self._service_change_state
         service.callback = _refusing_bad_transitions(service.callback)
@@ -90,7 +94,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         return int(self.get_clock().handle.get_now().nanoseconds)
 
     def header(self) -> Header:
-        return Header(stamp=self.get_clock().now().to_msg(), frame_id=MAP_FRAME)
+        return header(self.stamp(), self.frame_id)
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         return self.create_timer(seconds, callback, clock=self._steady)
@@ -113,9 +117,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
                     self.health.dropped["malformed"] += 1
                     self.complain(f"dropped a malformed {topic.name}: {error}")
 
-        self.create_subscription(
-            topic.type, topic.name, guarded, qos, raw=topic in topics.SERIALISED
-        )
+        self.create_subscription(topic.type, topic.name, guarded, qos)
 
     def serve(self, name: str, act: Callable[[], str]) -> None:
         """Offers the Trigger service ~/name. `act` returns a message, or raises Refused."""

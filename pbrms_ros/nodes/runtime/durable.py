@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+from pbrms import msg
+from rclpy.serialization import serialize_message
 
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import Context, Observation
 from pbrms_ros.nodes.runtime.journal import Entry, Journal, Record
+from pbrms_ros.nodes.wire.checks import deserialise
 from pbrms_ros.nodes.wire.conversions import Orders, from_observation, from_values, to_values
 from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.specs.documents import Strict, override
@@ -29,16 +34,21 @@ def obey(controller: Controller, orders: Orders) -> None:
 
 
 def play_back(
-    controller: Controller, records: Iterable[Record]
+    controller: Controller,
+    records: Iterable[Record],
+    read: Callable[[bytes, Any], Any] = deserialise,
 ) -> Iterator[tuple[Observation, bool, Context]]:
-    """Gives each step's observation, whether that is the episode's last, and the answer."""
+    """Gives each step's observation, whether that is the episode's last, and the answer.
+
+    `read` makes a message of the given type from a record's content.
+    """
     for kind, content in records:
         if kind == Entry.SNAPSHOT:
             controller.restore(content)
         elif kind == Entry.ORDERS:
-            obey(controller, from_values(content, Orders)[1])
+            obey(controller, from_values(read(content, msg.Orders), Orders)[1])
         elif kind != Entry.ORIGIN:
-            seen, final = from_observation(content)
+            seen, final = from_observation(read(content, msg.Observation))
             yield seen, final, controller.step(seen)
 
 
@@ -65,15 +75,15 @@ class DurableController:
     @property
     def orders(self) -> Orders:
         limits = self.controller.limits
-        return Orders(self.controller.aborted, limits.risk, limits.step_budget or 0)
+        return Orders(self.controller.aborted, limits.risk, min(limits.step_budget or 0, 2**63 - 1))
 
     def order(self, *, aborted: bool = False, limits: Limits | None = None) -> None:
         self.controller.aborted |= aborted
         self.controller.limits = limits or self.controller.limits
         self._note_orders()
 
-    def step(self, seen: Observation, cloud: bytes) -> Context:
-        """`cloud` is the message that `seen` came in."""
+    def step(self, seen: Observation, message: msg.Observation) -> Context:
+        """`message` is what `seen` came in."""
         controller, journal = self.controller, self.journal
         begins = controller.episode != seen.episode
         if not begins and journal.length >= SNAPSHOT_EVERY:
@@ -82,7 +92,7 @@ class DurableController:
         if begins:
             self._write(journal.begin, seen.episode)
             self._note_orders()
-        self._write(journal.append, Entry.OBSERVATION, cloud)
+        self._write(journal.append, Entry.OBSERVATION, serialize_message(message))
         return self.context
 
     def recover(self, episode: int) -> None:
@@ -99,7 +109,8 @@ class DurableController:
         self.order(aborted=before.aborted)
 
     def _note_orders(self) -> None:
-        self._write(self.journal.append, Entry.ORDERS, to_values(Turn(0, 0), self.orders, 0))
+        message = to_values(Turn(0, 0), self.orders, 0)
+        self._write(self.journal.append, Entry.ORDERS, serialize_message(message))
 
     def _write(self, write: Callable[..., None], *arguments: object) -> None:
         try:

@@ -14,7 +14,7 @@ from pathlib import Path
 from pbrms_ros.nodes.runtime.syncing import Syncer
 from pbrms_ros.storage import write_atomically
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has the messages of release 0.1.0.
 _HEAD = struct.Struct("<BI")
 _TITLE = re.compile(rb"pbrms journal (\d{1,9}), episode (\d{1,19})\n")
 
@@ -86,15 +86,16 @@ class Journal:
             self._file = None
 
 
-def read_journal(path: Path) -> list[Record]:
-    """Its whole records. This changes nothing in the file, which a controller may be writing."""
+def read_journal(path: Path) -> tuple[int, list[Record]]:
+    """Its format and its whole records. The file stays as it is, as a controller may be writing."""
     data = path.read_bytes()
     title = _TITLE.match(data)
     if not title:
         raise ValueError("it does not start as one does")
-    if int(title[1]) != FORMAT:
-        raise ValueError(f"it has format {int(title[1])}, but this pbrms reads format {FORMAT}")
-    return list(_records(data, title.end()))
+    version = int(title[1])
+    if not 1 <= version <= FORMAT:
+        raise ValueError(f"it has format {version}, but this pbrms reads formats 1 to {FORMAT}")
+    return version, list(_records(data, title.end()))
 
 
 def _records(data: bytes, at: int) -> Iterator[Record]:

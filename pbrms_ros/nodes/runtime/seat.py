@@ -3,17 +3,15 @@
 import os
 import socket
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
 from diagnostic_msgs.msg import KeyValue
+from rclpy.node import Node
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.nodes.runtime.claims import Claim, Taken
 from pbrms_ros.nodes.wire import topics
-from pbrms_ros.nodes.wire.serialised import require
-
-if TYPE_CHECKING:
-    from pbrms_ros.nodes.runtime.base import ManagedNode
+from pbrms_ros.nodes.wire.checks import require
 
 
 class Seat:
@@ -21,16 +19,17 @@ class Seat:
     role tell each other since when they hold it. DDS's own list of nodes would not do, since a
     killed node stays on it for many seconds."""
 
-    def __init__(self, node: "ManagedNode[Any]", role: str) -> None:
+    def __init__(self, node: Node, role: str, complain: Callable[[str], None]) -> None:
+        """The node must pass what comes on `topic` to `on_presence`."""
+        self._complain = complain
         self._node = node
         self._role = role
         self._claim: Claim | None = None
         self._since = 0  # Nanoseconds of the wall clock.
         name = node.get_fully_qualified_name()
         self._holder = f"{name} (process {os.getpid()} on {socket.gethostname()})"
-        topic = topics.Topic(KeyValue, f"presence/{role}", topics.PROMPT)
-        self._presence = node.create_publisher(*topic)
-        node.listen(topic, self._on_presence)
+        self.topic = topics.Topic(KeyValue, f"presence/{role}", topics.PROMPT)
+        self._presence = node.create_publisher(*self.topic)
 
     def take(self) -> None:
         # A node whose topics are remapped belongs to the graph that they lead to.
@@ -50,13 +49,13 @@ class Seat:
         if self._presence.get_subscription_count() > 1:  # One is this node's own.
             self._presence.publish(KeyValue(key=self._holder, value=str(self._since)))
 
-    def _on_presence(self, message: KeyValue) -> None:
+    def on_presence(self, message: KeyValue) -> None:
         require(message.value.isdecimal() and len(message.value) < 30, "no time")
         if message.key == self._holder:
             return
         if (int(message.value), message.key) < (self._since, self._holder):
             raise self._refusal(message.key)
-        self._node.complain(f"a second {self._role} came, and is to end: {message.key}")
+        self._complain(f"a second {self._role} came, and is to end: {message.key}")
 
     def _refusal(self, holder: str) -> InputError:
         return InputError(

@@ -38,7 +38,7 @@ class StageNode(ManagedNode[Settings]):
         )
         self.codec = Codec(self.mission)
         self.turn: Turn | None = None
-        self.answer = b""
+        self.answer: Any = None
         self._memory = ParameterMemory(self, self.state_file(".parameters"))
         self._own_world_heard = 0.0  # When the episode of `turn` last showed a sign of life.
 
@@ -83,7 +83,7 @@ class StageNode(ManagedNode[Settings]):
             return False
         return time.monotonic() < self._own_world_heard + self.settings.world_timeout
 
-    def take(self, turn: Turn, work: Callable[[], bytes]) -> bool:
+    def take(self, turn: Turn, work: Callable[[], Any]) -> bool:
         """If the turn is due, runs `work`, publishes the message that it gives, and says so."""
         verdict, began = self.judge(turn), time.monotonic()
         if verdict in ("next", "rejoin"):

@@ -5,6 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
+from pbrms import msg
 from rclpy.timer import Timer
 
 from pbrms_ros.messages import Observation, Outcome
@@ -30,6 +31,7 @@ class WorldHost(ManagedNode[Settings]):
 
     The host numbers the turns, repeats an observation until its action comes, and performs that
     action once. The action for an episode's last observation only shows that it arrived.
+    `frame_id` names the frame of the observation's places, and the pictures and report follow it.
     """
 
     LIVE: ClassVar[set[str]] = {"step_rate", "seed", "episodes", "keep_alive"}
@@ -45,7 +47,7 @@ class WorldHost(ManagedNode[Settings]):
             self.serve(service.__name__, service)
         self._pacer: Timer | None = None
         self.turn = self._due = Turn(0, 0)  # The last one shown, and the next to be.
-        self._question: bytes | None = None  # The observation that awaits its action.
+        self._question: msg.Observation | None = None  # It awaits its action.
         self._action: int | None = None  # The action that awaits its moment.
         self._performed: int | None = None
         self._seed, self._began = 0, 0.0
@@ -79,7 +81,8 @@ class WorldHost(ManagedNode[Settings]):
         episode, step = self.turn
         seen = replace(seen, episode=episode, step=step, last_action=self._performed)
         stamp = self.stamp()
-        self._question, self._action = to_observation(seen, outcome.ended, stamp), None
+        self._question = to_observation(seen, outcome.ended, stamp, self.frame_id)
+        self._action = None
         self._asked = time.monotonic()
         if self.active:
             self._observations.publish(self._question)
@@ -164,7 +167,7 @@ class WorldHost(ManagedNode[Settings]):
         self._due = Turn(max(self.turn.episode + 1, time.time_ns() // 10**6), 0)
         self.begin(self._seed)
 
-    def _on_action(self, message: bytes) -> None:
+    def _on_action(self, message: msg.Action) -> None:
         turn, command = from_values(message, Action)
         if turn == self.turn and self._question:
             if command.action not in self.actions:

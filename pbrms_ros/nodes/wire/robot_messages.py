@@ -2,18 +2,17 @@
 
 import array
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
 from nav_msgs import msg as nav
-from sensor_msgs.msg import JointState, LaserScan, PointCloud2, PointField
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from pbrms_ros.geometry import Pose, Twist
-from pbrms_ros.messages import NO_ID, Outcome
+from pbrms_ros.messages import NO_ID
 from pbrms_ros.nodes.wire.conversions import Malformed
 from pbrms_ros.nodes.wire.topics import LATCHED, RELIABLE, Topic
 from pbrms_ros.readings import GivenMap
@@ -31,21 +30,9 @@ LOCATION = Topic(geometry.PoseWithCovarianceStamped, "localised_pose", RELIABLE)
 DETECTIONS = Topic(PointCloud2, "detections", RELIABLE)
 GIVEN_MAP = Topic(nav.OccupancyGrid, "given_map", LATCHED)
 GOAL = Topic(geometry.PoseStamped, "goal_pose", RELIABLE)
-START = Topic(JointState, "episode_start", LATCHED)
-VERDICT = Topic(JointState, "verdict", LATCHED)
 
 _COLUMNS = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("tile", "<i4"), ("id", "<i4")])
 _DATATYPES = dict(enumerate(("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"), PointField.INT8))
-
-
-@dataclass(frozen=True, slots=True)
-class Start:
-    seed: int
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict(Outcome):
-    step_limit: int = 0  # 0 for none.
 
 
 def velocity_topic(stamped: bool) -> Topic:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
+from pbrms import msg
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import JointState, PointCloud2
 from visualization_msgs.msg import MarkerArray
 
 # For publishers, and for listeners that must miss nothing, such as a recorder or a trainer.
@@ -22,19 +22,25 @@ class Topic(NamedTuple):
     name: str
     offered: QoSProfile = LOSSLESS
 
+    @property
+    def type_name(self) -> str:
+        """As ROS's tools and bags write it."""
+        return f"{self.type.__module__.split('.')[0]}/msg/{self.type.__name__}"
 
-OBSERVATION = Topic(PointCloud2, "observation")
-CONTEXT = Topic(PointCloud2, "context")
-POLICY_INPUT = Topic(PointCloud2, "policy_input")
-ACTION = Topic(JointState, "action")
+
+OBSERVATION = Topic(msg.Observation, "observation")
+CONTEXT = Topic(msg.Context, "context")
+POLICY_INPUT = Topic(msg.PolicyInput, "policy_input")
+ACTION = Topic(msg.Action, "action")
 LOOP = (OBSERVATION, CONTEXT, POLICY_INPUT, ACTION)
-OUTCOME = Topic(JointState, "outcome")
-ORDERS = Topic(JointState, "orders")
-HEARTBEAT = Topic(JointState, "heartbeat", PROMPT)
-RESYNC = Topic(JointState, "resync", PROMPT)
-WHOLE_MAP = Topic(PointCloud2, "whole_map", RELIABLE)
-SERIALISED = (*LOOP, WHOLE_MAP)  # Nodes take these as bytes.
-FRAME = Topic(JointState, "frame", LATCHED)
+OUTCOME = Topic(msg.Outcome, "outcome")
+ORDERS = Topic(msg.Orders, "orders")
+HEARTBEAT = Topic(msg.Heartbeat, "heartbeat", PROMPT)
+RESYNC = Topic(msg.Resync, "resync", PROMPT)
+WHOLE_MAP = Topic(msg.Context, "whole_map", RELIABLE)
+FRAME = Topic(msg.Frame, "frame", LATCHED)
+START = Topic(msg.EpisodeStart, "episode_start", LATCHED)
+VERDICT = Topic(msg.Verdict, "verdict", LATCHED)
 
 MAP = Topic(OccupancyGrid, "belief_map", LATCHED)
 UNSEEN = Topic(MarkerArray, "unseen", LATCHED)
@@ -46,6 +52,6 @@ POSE = Topic(PoseStamped, "agent_pose", LATCHED)
 TARGET = Topic(PoseStamped, "target", LATCHED)
 PICTURES = (MAP, UNSEEN, SURFACE, MARKERS, MACHINES, TRAIL, POSE, TARGET)
 
-STATUS = Topic(DiagnosticArray, "status", LATCHED)
-REPORT = Topic(DiagnosticArray, "report", LATCHED)
+STATUS = Topic(msg.Status, "status", LATCHED)
+REPORT = Topic(msg.Report, "report", LATCHED)
 DIAGNOSTICS = Topic(DiagnosticArray, "/diagnostics", RELIABLE)
