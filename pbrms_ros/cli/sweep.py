@@ -11,6 +11,7 @@ import typer
 from pbrms_ros.cli.options import Json, print_result
 from pbrms_ros.cli.train import CurriculumName, MissionName, command_line
 from pbrms_ros.errors import InputError, unknown
+from pbrms_ros.specs.documents import override
 from pbrms_ros.storage import write_atomically
 from pbrms_ros.worlds.world import WorldOptions
 
@@ -22,8 +23,9 @@ EXPERIMENTS = {
     "rooms": ["default"],
     **{
         rival: ["default", rival]
-        for rival in ("no-curriculum", "no-surface", "single-dqn", "recurrent-ppo", "greedy")
+        for rival in ("no-curriculum", "no-surface", "recurrent-ppo", "greedy")
     },
+    "single-dqn": ["default", "single-dqn", "single-dqn+no-task-input"],
     "paper": ["paper"],
     "mixing": ["no-fine-tuning+no-clutter", "no-fine-tuning+no-clutter+no-mixing"],
 }
@@ -32,6 +34,10 @@ Out = Annotated[Path, typer.Option(help="The folder of runs. Finished ones are n
 Seeds = Annotated[int, typer.Option(min=1, max=1000, help="Runs of each kind, on seeds from 0.")]
 Tests = Annotated[int, typer.Option(min=1, help="Episodes in each run's final test.")]
 Scale = Annotated[float, typer.Option(min=1e-4, max=1e4, help="Multiplies the training budget.")]
+Minutes = Annotated[
+    float | None,
+    typer.Option(min=1e-3, max=1e6, help="Stop each training after this much CPU time."),
+]
 
 
 def experiment(
@@ -40,6 +46,7 @@ def experiment(
     seeds: Seeds = 5,
     episodes: Tests = 200,
     scale: Scale = 1.0,
+    minutes: Minutes = None,
     as_json: Json = False,
 ) -> None:
     """Run one of the paper's experiments, in this process."""
@@ -51,6 +58,7 @@ def experiment(
     trials = plan_trials(
         WorldOptions(), None, None, EXPERIMENTS[name], sizes, seeds, episodes, scale
     )
+    trials = [override(trial, minutes=minutes) for trial in trials]
     _run(trials, out, run_here, as_json)
 
 
@@ -63,6 +71,7 @@ def sweep(
     seeds: Seeds = 5,
     episodes: Tests = 200,
     scale: Scale = 1.0,
+    minutes: Minutes = None,
     mission: MissionName = None,
     curriculum: CurriculumName = None,
     workers: Annotated[
@@ -81,6 +90,7 @@ def sweep(
     trials = plan_trials(
         world, mission, curriculum, variants, [world.rooms], seeds, episodes, scale
     )
+    trials = [override(trial, minutes=minutes) for trial in trials]
     _run(trials, out, partial(run_on_ray, address=address, workers=workers), as_json)
 
 

@@ -34,6 +34,7 @@ class DqnSettings(Strict):
     symmetries: bool = Field(True, description="Learn from turned and mirrored crops too.")
     clutter: float = Field(0.3, ge=0, le=1, description="The share of downhill cells shown shut.")
     single_dqn: bool = Field(False, description="One network and one buffer for all primitives.")
+    task_input: bool = Field(False, description="Tell the network which primitive is active.")
 
 
 class Stage(Strict):

@@ -47,6 +47,8 @@ class _Chooser:
 
     def __init__(self, manifest: Manifest, arrays: Arrays, primitive: str, inputs: int) -> None:
         name, actions = manifest.network(primitive)
+        self._task_flags = manifest.task_flags(primitive).tobytes()
+        inputs += manifest.task_flags(primitive).size
         try:
             self._network = QNetwork(under(name, arrays), [inputs, *manifest.hidden, len(actions)])
         except ValueError as error:
@@ -54,4 +56,5 @@ class _Chooser:
         self._codes = [manifest.actions[action] for action in actions]
 
     def __call__(self, values: bytes) -> int:
-        return self._codes[self._network(np.frombuffer(values, np.float32)).argmax()]
+        inputs = np.frombuffer(values + self._task_flags, np.float32)
+        return self._codes[self._network(inputs).argmax()]

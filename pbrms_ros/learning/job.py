@@ -78,6 +78,11 @@ class Progress(Strict):
     def finished(self) -> bool:
         return self.stage == len(self.job.curriculum.stages)
 
+    @property
+    def cpu_seconds(self) -> float:
+        """Up to the last evaluation."""
+        return self.reports[-1].cpu_seconds if self.reports else 0.0
+
     def curves(self) -> list[tuple[str, list[tuple[int, float]]]]:
         """Each stage that was reached: its title, and its success by steps into it."""
         curves, start = [], 0

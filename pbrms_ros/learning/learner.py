@@ -11,7 +11,7 @@ from pbrms_ros import __version__
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import DqnSettings
 from pbrms_ros.learning.network import network_inputs
-from pbrms_ros.learning.task_agent import TaskAgent
+from pbrms_ros.learning.task_agent import TaskAgent, TaskFlags
 from pbrms_ros.learning.tensor_files import FORMAT, Arrays, nest, under
 from pbrms_ros.learning.weights import Manifest
 from pbrms_ros.machines.mission import Mission
@@ -34,6 +34,7 @@ def describe(mission: Mission, settings: DqnSettings, seed: int, command: str) -
         primitives=mission.primitives,
         actions={n: action.code for n, action in mission.vocabulary.actions.items() if n in used},
         single_dqn=settings.single_dqn,
+        task_input=settings.task_input,
     )
 
 
@@ -44,9 +45,10 @@ class Learner:
         self, mission: Mission, manifest: Manifest, settings: DqnSettings, device: str = "cpu"
     ) -> None:
         self.settings = settings
-        served: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+        served: dict[tuple[str, tuple[str, ...]], TaskFlags] = {}
         for primitive in mission.choosing_primitives:
-            served.setdefault(manifest.network(primitive), []).append(primitive)
+            flags = served.setdefault(manifest.network(primitive), {})
+            flags[primitive] = manifest.task_flags(primitive)
         inputs = network_inputs(mission, settings.sight).size
         _check_memory(len(served), settings.buffer_size, inputs)
         _check_device(device)
@@ -82,14 +84,14 @@ class Learner:
         agent = self._by_primitive[given.primitive]
         if self.rng.random() < max(agent.epsilon, at_least):
             return agent.codes[self.rng.integers(len(agent.codes))]
-        return agent.best(given.crop)
+        return agent.best(given)
 
     def learn(self, given: PolicyInput, code: int, then: PolicyInput, terminated: bool) -> None:
         """Lines 15 to 26. An action that the primitive does not have teaches it nothing."""
         agent = self._by_primitive.get(given.primitive)
         if agent is None or code not in agent.codes:
             return
-        agent.remember(given.crop, code, then, terminated)
+        agent.remember(given, code, then, terminated)
         if self.steps % self.settings.update_every == 0:
             for each in self.agents.values():
                 each.update()

@@ -1,6 +1,6 @@
 """One primitive's DQN, with its own actions and replay buffer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3 import DQN
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_mlp
 from torch import nn
 
@@ -19,6 +20,8 @@ from pbrms_ros.learning.tensor_files import Arrays, nest, under
 from pbrms_ros.learning.variation import Variation
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
+
+TaskFlags = dict[str, NDArray[np.float32]]  # By primitive: what follows the crop in its inputs.
 
 
 class CropExtractor(BaseFeaturesExtractor):
@@ -36,7 +39,7 @@ class TaskAgent:
     def __init__(
         self,
         mission: Mission,
-        primitives: Collection[str],
+        primitives: TaskFlags,
         actions: Sequence[str],
         settings: DqnSettings,
         device: str,
@@ -46,6 +49,7 @@ class TaskAgent:
         self.steps = self.updates = 0
         self.learning_rate = settings.learning_rate
         self._sight = network_inputs(mission, settings.sight)
+        self._task_flags = primitives
         variation = (
             Mirroring(words, settings.symmetries)
             if mission.vocabulary.drives
@@ -59,7 +63,7 @@ class TaskAgent:
             buffer_size=settings.buffer_size,
             gamma=settings.gamma,
             replay_buffer_class=VariedReplay,
-            replay_buffer_kwargs={"variation": variation},
+            replay_buffer_kwargs={"variation": variation, "crop_shape": self._sight.shape},
             policy_kwargs={
                 "features_extractor_class": CropExtractor,
                 "features_extractor_kwargs": {"hidden": settings.hidden},
@@ -70,7 +74,8 @@ class TaskAgent:
             device=device,
             _init_setup_model=False,
         )
-        dqn.observation_space = spaces.Box(-1, 1, self._sight.shape, np.float32)
+        example = self._input(np.zeros(mission.input_shape, np.float32), next(iter(primitives)))
+        dqn.observation_space = spaces.Box(-1, 1, example.shape, np.float32)
         dqn.action_space, dqn.n_envs = spaces.Discrete(len(words)), 1
         dqn._setup_model()
         dqn.set_logger(Logger(None, []))
@@ -88,18 +93,18 @@ class TaskAgent:
     def loss(self) -> float | None:
         return self.dqn.logger.name_to_value.get("train/loss")
 
-    def best(self, crop: NDArray[np.float32]) -> int:
+    def best(self, given: PolicyInput) -> int:
+        inputs = self._input(given.crop, given.primitive).reshape(1, -1)
         with torch.no_grad():
-            values = self.network(
-                self.replay.to_torch(crop.take(self._sight).reshape(1, -1), False)
-            )
+            values = self.network(self.replay.to_torch(inputs, False))
         return self.codes[int(values.argmax())]
 
-    def remember(self, crop: NDArray[np.float32], code: int, then: PolicyInput, over: bool) -> None:
+    def remember(self, given: PolicyInput, code: int, then: PolicyInput, over: bool) -> None:
         """The primitive's episode ends only when it completes or the world is `over`. If it is
         pre-empted, or time runs out, it bootstraps from its own surface."""
         action, done = np.array(self.codes.index(code)), np.array(then.completed or over)
-        before, after = crop.take(self._sight), then.bootstrap.take(self._sight)
+        before = self._input(given.crop, given.primitive)
+        after = self._input(then.bootstrap, given.primitive)
         self.replay.add(before, after, action, np.array(then.reward), done, [{}])
         self.steps += 1
 
@@ -122,22 +127,35 @@ class TaskAgent:
 
     def state(self) -> Arrays:
         """All that it takes to go on exactly as if there had been no break."""
-        state = nest("policy", _arrays(self.dqn.policy.state_dict()))
-        for index, moments in self.dqn.policy.optimizer.state_dict()["state"].items():
-            state |= nest(f"adam{index}", _arrays(moments))
         counts = {"counts": np.array([self.steps, self.updates])}
-        return state | nest("replay", self.replay.state()) | counts
+        return policy_state(self.dqn.policy) | nest("replay", self.replay.state()) | counts
 
     def restore(self, state: Arrays) -> None:
-        policy = self.dqn.policy
-        policy.load_state_dict(_tensors(under("policy", state)))
-        saved = policy.optimizer.state_dict()
-        for index in saved["param_groups"][0]["params"]:
-            if moments := under(f"adam{index}", state):
-                saved["state"][index] = _tensors(moments)
-        policy.optimizer.load_state_dict(saved)
+        restore_policy(self.dqn.policy, state)
         self.replay.restore(under("replay", state))
         self.steps, self.updates = state["counts"].tolist()
+
+    def _input(self, crop: NDArray[np.float32], primitive: str) -> NDArray[np.float32]:
+        in_sight = crop.take(self._sight)
+        flags = self._task_flags[primitive]
+        return np.append(in_sight, flags) if flags.size else in_sight
+
+
+def policy_state(policy: BasePolicy) -> Arrays:
+    """A Stable-Baselines3 policy's networks and optimiser, with nothing pickled."""
+    state = nest("policy", _arrays(policy.state_dict()))
+    for index, moments in policy.optimizer.state_dict()["state"].items():
+        state |= nest(f"adam{index}", _arrays(moments))
+    return state
+
+
+def restore_policy(policy: BasePolicy, state: Arrays) -> None:
+    policy.load_state_dict(_tensors(under("policy", state)))
+    saved = policy.optimizer.state_dict()
+    for index in saved["param_groups"][0]["params"]:
+        if moments := under(f"adam{index}", state):
+            saved["state"][index] = _tensors(moments)
+    policy.optimizer.load_state_dict(saved)
 
 
 def _arrays(tensors: dict[str, torch.Tensor]) -> Arrays:

@@ -62,10 +62,14 @@ class Trainer:
         theirs, weights = load_weights(folder, self.mission)
         ours = self.manifest
         outputs = all(theirs.network(each) == ours.network(each) for each in ours.primitives)
-        if not outputs or (theirs.hidden, theirs.sight) != (ours.hidden, ours.sight):
+        tasks = all(
+            np.array_equal(theirs.task_flags(each), ours.task_flags(each))
+            for each in ours.primitives
+        )
+        if not (outputs and tasks) or (theirs.hidden, theirs.sight) != (ours.hidden, ours.sight):
             raise InputError(
                 f"{folder}: its networks differ from the curriculum's in dqn.hidden, dqn.sight, "
-                "dqn.single_dqn or the order of the actions"
+                "dqn.single_dqn, dqn.task_input or the order of the actions"
             )
         self.learner.adopt(weights)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from pbrms_ros.errors import InputError, InputWarning
@@ -33,12 +34,18 @@ class Manifest(Strict):
     primitives: dict[str, tuple[str, ...]] = Field(description="Each one's action names.")
     actions: dict[str, int] = Field(description="Each action's code in the world.")
     single_dqn: bool = False
+    task_input: bool = Field(False, description="Each input ends with one flag per primitive.")
 
     def network(self, primitive: str) -> tuple[str, tuple[str, ...]]:
         """The name of the primitive's network, and the action of each of its outputs."""
         if self.single_dqn:
             return SHARED, tuple(self.actions)
         return primitive, self.primitives[primitive]
+
+    def task_flags(self, primitive: str) -> NDArray[np.float32]:
+        """What follows the crop in the primitive's inputs. Without `task_input`, it is empty."""
+        names = self.primitives if self.task_input else ()
+        return np.array([name == primitive for name in names], np.float32)
 
 
 def save_weights(

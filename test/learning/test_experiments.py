@@ -11,9 +11,18 @@ from tiny import last_json, pbrms, spawn, tiny_job, wait_for, write_curriculum
 from pbrms_ros.cli.sweep import EXPERIMENTS
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.experiments.tables import table
-from pbrms_ros.learning.experiments.trials import RESULT, Result, Trial, plan_trials, run_trial
+from pbrms_ros.learning.experiments.trials import (
+    RESULT,
+    Result,
+    Trial,
+    finished,
+    keep,
+    plan_trials,
+    run_trial,
+)
 from pbrms_ros.learning.experiments.variants import NAMES, least_steps
 from pbrms_ros.learning.weights import WEIGHTS
+from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import WorldOptions
 
 SHORT = WorldOptions(max_steps=30)
@@ -35,6 +44,20 @@ def test_every_variant_runs(tmp_path, monkeypatch, variant):
     assert (result.steps > 0) == (variant != "greedy")
     assert (WEIGHTS in files) == (variant not in ("greedy", "recurrent-ppo"))
     assert not list(tmp_path.glob("SB3-*"))
+
+
+@pytest.mark.parametrize("variant", ["default", "recurrent-ppo"])
+def test_a_time_limit_stops_a_trial_and_a_longer_one_goes_on(tmp_path, monkeypatch, variant):
+    pytest.importorskip("sb3_contrib")
+    monkeypatch.setattr("pbrms_ros.learning.experiments.recurrent_ppo.ROUND_STEPS", 512)
+    file = write_curriculum(tmp_path, stages=[{"steps": 10**6}])
+    short = override(trial_of(variant, file), minutes=1e-6)
+    first = run_trial(short, tmp_path, "test")
+    keep(first, tmp_path)
+    assert finished(short, tmp_path).steps == first.result.steps <= 512
+    longer = override(short, minutes=(first.result.cpu_seconds + 1e-3) / 60)
+    assert finished(longer, tmp_path) is None
+    assert first.result.steps < run_trial(longer, tmp_path, "test").result.steps <= 1024
 
 
 def test_variants_change_what_they_name():
@@ -63,6 +86,7 @@ def test_the_table_has_mean_deviation_and_mann_whitney(tmp_path):
     )
     assert (first["success"], first["p"], first["stalls"]) == (0.96, None, 0.5)
     assert (second["success"], second["deviation"]) == (0.25, 0.1291)
+    assert second["success_95"] == [0.0446, 0.4554]
     assert second["p"] == round(mannwhitneyu(*scores.values()).pvalue, 3) == 0.029
 
 

@@ -49,7 +49,23 @@ def test_a_preempted_primitive_bootstraps_from_its_own_surface(rescue, completed
     assert (batch.next_observations == 0.75).all()
 
 
-@pytest.mark.parametrize("settings", [{}, {"sight": None, "hidden": [8]}, {"single_dqn": True}])
+def test_a_single_dqn_is_told_its_task_in_both_inputs_of_a_transition(rescue):
+    learner, _ = learner_of(rescue, single_dqn=True, task_input=True)
+    learner.learn(an_input("talk"), 8, an_input("explore"), False)
+    batch = learner.agents["all"].replay.sample(4)
+    flags = [[name == "talk" for name in rescue.primitives]] * 4
+    assert batch.observations[:, 20:].tolist() == batch.next_observations[:, 20:].tolist() == flags
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"sight": None, "hidden": [8]},
+        {"single_dqn": True},
+        {"single_dqn": True, "task_input": True},
+    ],
+)
 def test_inference_agrees_with_stable_baselines(rescue, settings):
     learner, manifest = learner_of(rescue, **settings)
     policy = DqnPolicy(manifest, learner.weights(), rescue)
@@ -57,7 +73,9 @@ def test_inference_agrees_with_stable_baselines(rescue, settings):
     chosen = set()
     for _ in range(60):
         crop = rng.normal(0, 30, (4, 5, 5)).astype(np.float32)
-        index, _ = agent.dqn.predict(crop.take(in_sight(5, manifest.sight)), deterministic=True)
+        inputs = np.append(crop.take(in_sight(5, manifest.sight)), manifest.task_flags("talk"))
+        inputs = inputs.reshape(agent.dqn.observation_space.shape)
+        index, _ = agent.dqn.predict(inputs, deterministic=True)
         assert policy.act(replace(an_input("talk"), crop=crop)) == agent.codes[index]
         chosen.add(int(index))
     assert len(chosen) > 1

@@ -7,6 +7,7 @@ from typing import Any
 from scipy.stats import mannwhitneyu
 
 from pbrms_ros.learning.experiments.trials import Result
+from pbrms_ros.plans.intervals import interval_95
 from pbrms_ros.views.curves import Curve, Panel
 
 
@@ -25,6 +26,7 @@ def table(results: Sequence[Result]) -> list[dict[str, Any]]:
                 "seeds": len(group),
                 "success": round(fmean(success), 4),
                 "deviation": round(stdev(success), 4) if several else None,
+                "success_95": _interval(success) if several else None,
                 "p": _p_value(first, success) if compared else None,
                 "steps": round(fmean(result.test["mean_steps"] for result in group), 1),
                 "stalls": round(fmean(r.test["stalls"] / trial.episodes for r in group), 3),
@@ -52,6 +54,11 @@ def _groups(results: Sequence[Result]) -> list[list[Result]]:
     for result in results:
         groups.setdefault((result.trial.variant, result.trial.rooms), []).append(result)
     return list(groups.values())
+
+
+def _interval(success: list[float]) -> list[float]:
+    """Of the mean over seeds."""
+    return [min(max(end, 0.0), 1.0) for end in interval_95(success, 4)]
 
 
 def _p_value(first: list[float], second: list[float]) -> float:

@@ -1,6 +1,7 @@
 """One variant trained on one seed and then tested, and the folder that keeps the results."""
 
-import time
+import math
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import play, summarise
-from pbrms_ros.errors import InputError, needs_extra
-from pbrms_ros.learning.experiments.variants import GREEDY, PAPER, PPO, vary
+from pbrms_ros.errors import InputError, InputWarning, needs_extra
+from pbrms_ros.learning.experiments.variants import GREEDY, PAPER, PPO, least_steps, vary
 from pbrms_ros.learning.job import Job, plan
 from pbrms_ros.learning.runs import open_run
 from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
@@ -25,6 +26,11 @@ class Trial(Strict):
     variant: str
     job: Job
     episodes: int  # Of the final test, on seeds from 0.
+    minutes: float | None = None  # Of CPU time, after which training stops wherever it is.
+
+    @property
+    def cpu_seconds(self) -> float:
+        return 60 * (self.minutes or math.inf)
 
     @property
     def rooms(self) -> int | None:
@@ -82,19 +88,24 @@ def run_trial(trial: Trial, out: Path, command: str) -> Parcel:
     """Goes on from the trial's checkpoint, if this machine has one."""
     job, folder = trial.job, out / trial.name
     if trial.variant == PPO:
-        return Parcel(_run_ppo(trial), {})
+        return Parcel(_run_ppo(trial, folder), {})
     spent: dict[str, Any] = {}
     files = {}
     if trial.variant != GREEDY:
         with open_run(folder, job, command, resume=True) as trainer:
-            for _ in trainer.run():
-                pass
+            steps = trainer.run()
+            while (
+                not trainer.progress.finished and trainer.progress.cpu_seconds < trial.cpu_seconds
+            ):
+                next(steps)
         last = trainer.progress.reports[-1]
         spent = last.model_dump(include={"steps", "seconds", "cpu_seconds"})
         spent["curves"] = trainer.progress.curves()
         files = {name: (folder / name).read_bytes() for name in (MANIFEST, WEIGHTS)}
     mission, world = job.load_mission(), make_world(job.world)
-    agent = Agent(mission, load_policy(mission, folder, "dqn" if files else GREEDY))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InputWarning)  # The time limit leaves weights unfinished.
+        agent = Agent(mission, load_policy(mission, folder, "dqn" if files else GREEDY))
     test = summarise([play(agent, world, seed) for seed in range(trial.episodes)])
     return Parcel(Result(trial=trial, test=test, **spent), files)
 
@@ -111,21 +122,28 @@ def keep(parcel: Parcel, out: Path) -> None:
 
 
 def finished(trial: Trial, out: Path) -> Result | None:
+    """A trial that now has more minutes is not finished, and goes on from its checkpoint."""
     path = out / trial.name / RESULT
     if not path.exists():
         return None
     result = load(path, Result)
+    before = result.trial.minutes
+    if (
+        before
+        and before < (trial.minutes or 0)
+        and override(result.trial, minutes=trial.minutes) == trial
+    ):
+        return None
     if result.trial != trial:
         raise InputError(f"{path}: is from other settings than these; choose another --out")
     return result
 
 
-def _run_ppo(trial: Trial) -> Result:
+def _run_ppo(trial: Trial, folder: Path) -> Result:
     from pbrms_ros.learning.experiments.recurrent_ppo import RecurrentBaseline
 
-    wall, cpu = time.perf_counter(), time.process_time()
-    baseline = RecurrentBaseline(trial.job)
-    steps = baseline.train()
-    seconds, cpu_seconds = time.perf_counter() - wall, time.process_time() - cpu
+    baseline = RecurrentBaseline(trial.job, folder)
+    steps = math.inf if trial.minutes else least_steps(trial.job.curriculum)
+    spent = baseline.train(steps, trial.cpu_seconds)
     test = summarise([baseline.play(seed) for seed in range(trial.episodes)])
-    return Result(trial=trial, test=test, steps=steps, seconds=seconds, cpu_seconds=cpu_seconds)
+    return Result(trial=trial, test=test, **spent.model_dump(exclude={"job"}))

@@ -51,7 +51,8 @@ _CHANGES: dict[str, Callable[[Curriculum], Curriculum]] = {
     "no-clutter": _dqn(clutter=0.0),
     "no-symmetries": _dqn(symmetries=False),
     "whole-crop": _dqn(sight=None),
-    "single-dqn": _dqn(single_dqn=True),
+    "single-dqn": _dqn(single_dqn=True, task_input=True),
+    "no-task-input": _dqn(task_input=False),
     "raw-surface": _surface(kind="raw"),
     # With no surface to follow, a primitive must see its target, so it gets the sensor's window.
     "no-surface": lambda it: _dqn(sight=None)(_surface(kind="none", crop=7)(it)),
