@@ -8,7 +8,7 @@ from pbrms_ros.control.controller import Controller
 from pbrms_ros.machines.mission import Limits, Mission, load_mission
 from pbrms_ros.messages import Cell, Observation
 from pbrms_ros.plans import Chooser
-from pbrms_ros.policy import Policy, load_policy
+from pbrms_ros.policies.loading import Policy, load_policy
 from pbrms_ros.specs.documents import override
 from pbrms_ros.surface.surface import Surface
 from pbrms_ros.worlds.release import default_mission

@@ -8,8 +8,6 @@ from pathlib import Path
 from pbrms_ros.cli.kinds import MODELS, Company, kind_of
 from pbrms_ros.errors import InputError, InputWarning
 from pbrms_ros.learning.curriculum import load_curriculum
-from pbrms_ros.learning.dqn_policy import DqnPolicy
-from pbrms_ros.learning.weights import MANIFEST
 from pbrms_ros.machines.machine import Machine, load_machine
 from pbrms_ros.machines.mission import Mission, load_mission
 from pbrms_ros.machines.review import (
@@ -21,6 +19,8 @@ from pbrms_ros.machines.review import (
 )
 from pbrms_ros.nodes.runtime.parameter_file import is_parameter_file
 from pbrms_ros.plans import load_learned, load_plan
+from pbrms_ros.policies.dqn import DqnPolicy
+from pbrms_ros.policies.weights import MANIFEST
 from pbrms_ros.specs.documents import Document, read
 from pbrms_ros.specs.vocabulary import load_vocabulary
 from pbrms_ros.worlds.nav2_map import load_map

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import Curriculum
-from pbrms_ros.learning.weights import Manifest
 from pbrms_ros.machines.machine import MachineSpec
 from pbrms_ros.machines.mission import Mission, MissionSpec, load_mission, shipped_missions
 from pbrms_ros.plans import Learned, Plan
+from pbrms_ros.policies.weights import Manifest
 from pbrms_ros.specs.documents import Document, read
 from pbrms_ros.specs.vocabulary import Vocabulary
 from pbrms_ros.worlds.nav2_map import MapSpec

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import Field
 
 from pbrms_ros.errors import InputError, unknown
-from pbrms_ros.learning.weights import Widths
 from pbrms_ros.machines.mission import Mission
+from pbrms_ros.policies.weights import Widths
 from pbrms_ros.specs.documents import Document, Place, Strict, changed, read
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.world import FILES, WorldOptions

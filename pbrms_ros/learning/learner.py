@@ -10,12 +10,12 @@ import torch
 from pbrms_ros import __version__
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.network import network_inputs
 from pbrms_ros.learning.task_agent import TaskAgent, TaskFlags
-from pbrms_ros.learning.tensor_files import FORMAT, Arrays, nest, under
-from pbrms_ros.learning.weights import Manifest
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
+from pbrms_ros.policies.network import network_inputs
+from pbrms_ros.policies.tensor_files import FORMAT, Arrays, nest, under
+from pbrms_ros.policies.weights import Manifest
 
 _LIBRARIES = ("torch", "stable-baselines3", "gymnasium", "numpy", "safetensors")
 

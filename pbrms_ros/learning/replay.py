@@ -9,8 +9,8 @@ from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 
 from pbrms_ros.learning.mirroring import Mirroring
-from pbrms_ros.learning.tensor_files import Arrays
 from pbrms_ros.learning.variation import Variation
+from pbrms_ros.policies.tensor_files import Arrays
 
 _STORED = ("observations", "next_observations", "actions", "rewards", "dones")
 

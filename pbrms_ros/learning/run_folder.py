@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.job import Progress
-from pbrms_ros.learning.tensor_files import Arrays, read_tensors, write_tensors
-from pbrms_ros.learning.unfinished import CHECKPOINT
-from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
+from pbrms_ros.policies.tensor_files import Arrays, read_tensors, write_tensors
+from pbrms_ros.policies.unfinished import CHECKPOINT
+from pbrms_ros.policies.weights import MANIFEST, WEIGHTS
 from pbrms_ros.specs.documents import first_fault
 
 CURVES = "curves.png"

@@ -14,12 +14,12 @@ from torch import nn
 
 from pbrms_ros.learning.curriculum import DqnSettings
 from pbrms_ros.learning.mirroring import Mirroring
-from pbrms_ros.learning.network import network_inputs
 from pbrms_ros.learning.replay import VariedReplay
-from pbrms_ros.learning.tensor_files import Arrays, nest, under
 from pbrms_ros.learning.variation import Variation
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
+from pbrms_ros.policies.network import network_inputs
+from pbrms_ros.policies.tensor_files import Arrays, nest, under
 
 TaskFlags = dict[str, NDArray[np.float32]]  # By primitive: what follows the crop in its inputs.
 

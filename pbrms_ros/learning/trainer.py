@@ -9,18 +9,18 @@ import numpy as np
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import Stage
-from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.envs import TRAINING_SEEDS
 from pbrms_ros.learning.evaluation import Course
 from pbrms_ros.learning.job import NetworkReport, Progress, Report
 from pbrms_ros.learning.learner import Learner, describe
 from pbrms_ros.learning.logs import write_logs
 from pbrms_ros.learning.run_folder import CHECKPOINT, CURVES, LOGS, RunFolder
-from pbrms_ros.learning.tensor_files import Arrays, nest, under
 from pbrms_ros.learning.transitions import Transition
-from pbrms_ros.learning.unfinished import Reached
-from pbrms_ros.learning.weights import load_weights, save_weights
 from pbrms_ros.messages import PolicyInput
+from pbrms_ros.policies.dqn import DqnPolicy
+from pbrms_ros.policies.tensor_files import Arrays, nest, under
+from pbrms_ros.policies.unfinished import Reached
+from pbrms_ros.policies.weights import load_weights, save_weights
 from pbrms_ros.storage import write_atomically
 from pbrms_ros.views.curves import draw_curves
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.network import in_sight
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import CHANNELS, OBSTACLE, SLOPE, TILE, UNKNOWN
+from pbrms_ros.policies.network import in_sight
 from pbrms_ros.specs.vocabulary import COMPASS, Action
 
 Symmetry = tuple[NDArray[np.intp], list[int]]

@@ -14,7 +14,7 @@ from pbrms_ros.nodes.runtime.stage import StageNode
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import Action, to_values
 from pbrms_ros.nodes.wire.turns import Turn
-from pbrms_ros.policy import load_policy
+from pbrms_ros.policies.loading import load_policy
 
 
 class PolicyNode(StageNode[PolicyParameters]):

@@ -12,7 +12,7 @@ from pbrms_ros.agent import Agent
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.machines.facts import PLACES
 from pbrms_ros.machines.mission import Rank
-from pbrms_ros.surface.greedy import GreedyPolicy
+from pbrms_ros.policies.greedy import GreedyPolicy
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
 

@@ -17,14 +17,14 @@ from pbrms_ros import Agent
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.episodes import play
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning.dqn_policy import DqnPolicy
-from pbrms_ros.learning.weights import WEIGHTS
 from pbrms_ros.machines.facts import NUMBERS
 from pbrms_ros.nodes.recordings.aftermath import from_bag, from_journal
 from pbrms_ros.nodes.recordings.bags import Bag
 from pbrms_ros.nodes.runtime.durable import DurableController
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import from_observation
+from pbrms_ros.policies.dqn import DqnPolicy
+from pbrms_ros.policies.weights import WEIGHTS
 from pbrms_ros.specs.guards import Guard
 from pbrms_ros.specs.satisfy import can_hold
 from pbrms_ros.worlds.world import WorldOptions, make_world

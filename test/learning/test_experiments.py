@@ -21,7 +21,7 @@ from pbrms_ros.learning.experiments.trials import (
     run_trial,
 )
 from pbrms_ros.learning.experiments.variants import NAMES, least_steps
-from pbrms_ros.learning.weights import WEIGHTS
+from pbrms_ros.policies.weights import WEIGHTS
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import WorldOptions
 

@@ -7,12 +7,12 @@ from mazes import maze_inputs
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.curriculum import DqnSettings
-from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.learner import Learner, describe
-from pbrms_ros.learning.network import in_sight
 from pbrms_ros.learning.transitions import Transitions
 from pbrms_ros.learning.variation import Variation, symmetries
 from pbrms_ros.messages import SLOPE, TILE, Outcome, PolicyInput
+from pbrms_ros.policies.dqn import DqnPolicy
+from pbrms_ros.policies.network import in_sight
 
 UP, LEFT, CENTRE, RIGHT, DOWN = range(5)  # The cells that are one move away, in reading order.
 

@@ -9,13 +9,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tiny import last_json, pbrms, spawn, tiny_job, wait_for, write_curriculum
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning.dqn_policy import DqnPolicy
 from pbrms_ros.learning.evaluation import FIRST_EVALUATION_SEED, Course
 from pbrms_ros.learning.job import plan_or_resume
 from pbrms_ros.learning.run_folder import CHECKPOINT, CURVES, LOGS
 from pbrms_ros.learning.runs import open_run
-from pbrms_ros.learning.tensor_files import read_tensors
-from pbrms_ros.learning.weights import WEIGHTS
+from pbrms_ros.policies.dqn import DqnPolicy
+from pbrms_ros.policies.tensor_files import read_tensors
+from pbrms_ros.policies.weights import WEIGHTS
 from pbrms_ros.worlds.world import WorldOptions
 
 LONGER = [{"steps": 1200, "evaluate_every": 200}, {"anneal": True, "epsilon": 0.9}]

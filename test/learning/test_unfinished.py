@@ -11,7 +11,7 @@ from pbrms_ros import Agent
 from pbrms_ros.cli.main import main
 from pbrms_ros.errors import InputError, InputWarning
 from pbrms_ros.learning.runs import open_run
-from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
+from pbrms_ros.policies.weights import MANIFEST, WEIGHTS
 
 KILLED = Path(__file__).parents[1] / "stored" / "0.1.0" / "killed-run"
 

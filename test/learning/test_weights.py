@@ -13,11 +13,11 @@ from safetensors.numpy import save_file
 from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import play
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning import tensor_files
 from pbrms_ros.learning.curriculum import Stage
-from pbrms_ros.learning.dqn_policy import DqnPolicy
-from pbrms_ros.learning.tensor_files import read_tensors, write_tensors
-from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
+from pbrms_ros.policies import tensor_files
+from pbrms_ros.policies.dqn import DqnPolicy
+from pbrms_ros.policies.tensor_files import read_tensors, write_tensors
+from pbrms_ros.policies.weights import MANIFEST, WEIGHTS
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import WorldOptions, make_world
 

@@ -10,8 +10,8 @@ from graphs import NODES, values
 from pbrms_ros.errors import InputError
 from pbrms_ros.learning.job import plan
 from pbrms_ros.learning.runs import open_run
-from pbrms_ros.learning.weights import WEIGHTS
 from pbrms_ros.nodes.trainer import EVALUATIONS, PROGRESS
+from pbrms_ros.policies.weights import WEIGHTS
 from pbrms_ros.worlds.world import WorldOptions
 
 

@@ -11,7 +11,7 @@ from spec_files import replace_any_value, with_a_typo
 from pbrms_ros.cli.inspection import inspect
 from pbrms_ros.cli.kinds import Company
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning.dqn_policy import DqnPolicy
+from pbrms_ros.policies.dqn import DqnPolicy
 from pbrms_ros.specs.documents import read
 from pbrms_ros.storage import share
 

@@ -14,8 +14,8 @@ from pbrms_ros.errors import InputError
 from pbrms_ros.learning.envs import TRAINING_SEEDS, History, WorldEnv
 from pbrms_ros.learning.job import Job
 from pbrms_ros.learning.task_agent import CropExtractor, policy_state, restore_policy
-from pbrms_ros.learning.tensor_files import read_tensors, write_tensors
-from pbrms_ros.learning.unfinished import CHECKPOINT
+from pbrms_ros.policies.tensor_files import read_tensors, write_tensors
+from pbrms_ros.policies.unfinished import CHECKPOINT
 from pbrms_ros.specs.documents import Strict
 from pbrms_ros.worlds.world import make_world
 

@@ -13,8 +13,8 @@ from pbrms_ros.errors import InputError, InputWarning, needs_extra
 from pbrms_ros.learning.experiments.variants import GREEDY, PAPER, PPO, least_steps, vary
 from pbrms_ros.learning.job import Job, plan
 from pbrms_ros.learning.runs import open_run
-from pbrms_ros.learning.weights import MANIFEST, WEIGHTS
-from pbrms_ros.policy import load_policy
+from pbrms_ros.policies.loading import load_policy
+from pbrms_ros.policies.weights import MANIFEST, WEIGHTS
 from pbrms_ros.specs.documents import Strict, load, override
 from pbrms_ros.storage import write_atomically
 from pbrms_ros.worlds.world import WorldOptions, make_world

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pbrms_ros.learning.tensor_files import read_note
+from pbrms_ros.policies.tensor_files import read_note
 
 CHECKPOINT = "checkpoint.safetensors"
 

@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pbrms_ros.learning.tensor_files import Arrays
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import CHANNELS
+from pbrms_ros.policies.tensor_files import Arrays
 
 
 def in_sight(size: int, sight: int | None) -> NDArray[np.intp]:

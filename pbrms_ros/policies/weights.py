@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from pbrms_ros.errors import InputError, InputWarning
-from pbrms_ros.learning.tensor_files import Arrays, read_tensors, write_tensors
-from pbrms_ros.learning.unfinished import CHECKPOINT, Reached, how_to_resume, why_unfinished
 from pbrms_ros.machines.mission import Mission, SurfaceSettings
+from pbrms_ros.policies.tensor_files import Arrays, read_tensors, write_tensors
+from pbrms_ros.policies.unfinished import CHECKPOINT, Reached, how_to_resume, why_unfinished
 from pbrms_ros.specs.documents import Document, Strict, read
 from pbrms_ros.storage import write_atomically
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from pbrms_ros.errors import InputError
-from pbrms_ros.learning.network import QNetwork, network_inputs
-from pbrms_ros.learning.tensor_files import Arrays, under
-from pbrms_ros.learning.weights import MANIFEST, WEIGHTS, Manifest, load_weights
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
+from pbrms_ros.policies.network import QNetwork, network_inputs
+from pbrms_ros.policies.tensor_files import Arrays, under
+from pbrms_ros.policies.weights import MANIFEST, WEIGHTS, Manifest, load_weights
 
 REMEMBERED = 4096  # Inputs per primitive; 1 MB at the default size.
 
