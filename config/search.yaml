@@ -1,4 +1,4 @@
-# A search with a real robot: ros2 launch pbrms bringup.launch.py params_file:=search.yaml
+# A profile for a robot without tf2: ros2 launch pbrms search.launch.py params_file:=search.yaml
 # The values suit a small indoor base. docs/robots.md says what the robot must provide.
 /**:
   ros__parameters:

@@ -1,50 +1,29 @@
-"""Starts world, controller, surface and policy as four processes, and Gazebo if asked.
+"""Starts world, controller, surface and policy as four processes, and Gazebo if asked."""
 
-`ros2` may run on another interpreter than pbrms does, so this file asks the `pbrms` command about
-parameters instead of importing the package.
-"""
-
-import atexit
-import json
-import os
-import subprocess
+import sys
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
-from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from launch import Action, LaunchContext, LaunchDescription
 
-CONFIG = Path(get_package_share_directory("pbrms")) / "config"
-BAD_INPUT = 2  # The exit status of a node that was given something wrong.
+sys.path.append(str(Path(__file__).resolve().parent))
+from pbrms_launching import (
+    CONFIG,
+    TRUTH_VALUES,
+    ask_pbrms,
+    end_on_bad_input,
+    flag,
+    is_set,
+    overriding_file,
+    remappings,
+    topic_arguments,
+)
+
 WATCHING = {"step_rate": 10.0, "keep_alive": True}  # The defaults with rviz.
-
-
-def ask_pbrms(*arguments: str) -> dict[str, Any]:
-    path = os.pathsep.join([f"{get_package_prefix('pbrms')}/bin", *os.get_exec_path()])
-    command = ["pbrms", "parameters", "--json", *arguments]
-    done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True)
-    if done.returncode > 0 and done.returncode != 130:
-        raise RuntimeError(done.stderr.strip())
-    return json.loads(done.stdout.splitlines()[-1]) if done.returncode == 0 else {}
-
-
-def overriding_file(values: dict[str, Any]) -> str:
-    """rcl would merge another `/**` into the user's, where a later section could outdo it.
-    This key means the same, and so comes last."""
-    with NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml", delete=False) as file:
-        json.dump({"/**/**": {"ros__parameters": values}}, file, ensure_ascii=False)
-    atexit.register(Path(file.name).unlink, missing_ok=True)
-    return file.name
-
-
-def on_stage_exit(event: ProcessExited, context: LaunchContext) -> None:
-    if event.returncode == BAD_INPUT and not context.is_shutdown:
-        raise RuntimeError(f"{event.process_name} refused its input; its message is above")
 
 
 def on_world_exit(event: ProcessExited, context: LaunchContext) -> Action | None:
@@ -55,21 +34,31 @@ def on_world_exit(event: ProcessExited, context: LaunchContext) -> Action | None
     return Shutdown(reason="the last episode has ended")
 
 
+def fixed_frame(values: dict[str, Any]) -> str:
+    """That of the pictures, which for a robot with no localiser is the odometry's."""
+    is_robot = values.get("world") in ("robot", "gazebo")
+    if is_robot and not (values.get("use_tf") or values.get("localiser_timeout")):
+        return values.get("odom_frame", "odom")
+    return values.get("global_frame", "map")
+
+
 def start(context: LaunchContext, names: list[str]) -> list[Action]:
     given = context.launch_configurations
-    use_rviz, record = given["use_rviz"].lower() == "true", given["record"].lower() == "true"
+    use_rviz = is_set(context, "use_rviz")
+    record = is_set(context, "record")
     settings = [f"{name}:={given[name]}" for name in names if given[name]]
     file = str(Path(given["params_file"]).expanduser())
     values = ask_pbrms("--file", file, "--namespace", given["namespace"], *settings)
-    if use_rviz:
-        values = WATCHING | values
+    world = values.get("world")
+    if use_rviz:  # A robot sets its own pace.
+        values = WATCHING | ({"step_rate": 0.0} if world == "robot" else {}) | values
     if record:
         values["wait_for"] = values.get("wait_for", "") + ",recorder"
-    world = values.get("world")
     clock = {}
     if given["use_sim_time"] or world == "gazebo":
-        clock["use_sim_time"] = given["use_sim_time"].lower() == "true" or world == "gazebo"
+        clock["use_sim_time"] = is_set(context, "use_sim_time") or world == "gazebo"
     overrides = overriding_file(values | clock)
+    is_real = world == "robot" and not clock.get("use_sim_time")
 
     def node(name: str, **options: Any) -> Node:
         return Node(
@@ -78,6 +67,8 @@ def start(context: LaunchContext, names: list[str]) -> list[Action]:
             namespace=given["namespace"],
             parameters=[file, overrides],
             ros_arguments=["--log-level", given["log_level"]],
+            remappings=remappings(context, values.get("drive")),
+            additional_env={"PBRMS_REAL_ROBOT": str(int(is_real))},
             output="screen",
             **options,
         )
@@ -86,30 +77,27 @@ def start(context: LaunchContext, names: list[str]) -> list[Action]:
     nodes = [node("robot" if world in ("robot", "gazebo") else "world", on_exit=on_world_exit)]
     if world == "gazebo":
         nodes.append(node("gazebo", on_exit=on_world_exit))
+    if world == "robot":
+        nodes.append(node("watchdog", respawn=True, respawn_delay=0.2, on_exit=end_on_bad_input))
     for stage in ("controller", "surface", "policy"):
-        nodes.append(node(stage, respawn=True, respawn_delay=0.2, on_exit=on_stage_exit))
+        nodes.append(node(stage, respawn=True, respawn_delay=0.2, on_exit=end_on_bad_input))
     if record:
-        nodes.append(node("recorder", on_exit=on_stage_exit))
+        nodes.append(node("recorder", on_exit=end_on_bad_input))
     if use_rviz:
         nodes.append(
             Node(
                 package="rviz2",
                 executable="rviz2",
                 namespace=given["namespace"],
-                arguments=["-d", str(CONFIG / "bringup.rviz")],
+                arguments=["-d", str(CONFIG / "bringup.rviz"), "-f", fixed_frame(values)],
                 parameters=[file, overriding_file(clock)],
+                remappings=[("/tf", "tf"), ("/tf_static", "tf_static"), *remappings(context, None)],
             )
         )
     return nodes
 
 
 def generate_launch_description() -> LaunchDescription:
-    def flag(name: str, description: str) -> DeclareLaunchArgument:
-        choices = ["true", "false", "True", "False"]
-        return DeclareLaunchArgument(
-            name, default_value="false", description=description, choices=choices
-        )
-
     texts = {
         "namespace": ("", "The namespace of the nodes and their topics."),
         "params_file": (str(CONFIG / "bringup.yaml"), "The nodes' parameter file."),
@@ -125,12 +113,13 @@ def generate_launch_description() -> LaunchDescription:
                 "use_sim_time",
                 default_value="",
                 description="Stamp messages by /clock. As params_file says, if left out.",
-                choices=["", "true", "false", "True", "False"],
+                choices=["", *TRUTH_VALUES],
             ),
             *(
                 DeclareLaunchArgument(name, default_value=default, description=description)
                 for name, (default, description) in texts.items()
             ),
+            *topic_arguments(),
             OpaqueFunction(function=start, args=[list(parameters)]),
         ]
     )

@@ -1,19 +1,17 @@
 """Starts the trainer node. With source:=graph it learns from a bringup.launch.py beside it."""
 
-import atexit
-import json
+import sys
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import Any
 
-from ament_index_python.packages import get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
 from launch import Action, LaunchContext, LaunchDescription
 
-CONFIG = Path(get_package_share_directory("pbrms")) / "config"
+sys.path.append(str(Path(__file__).resolve().parent))
+from pbrms_launching import CONFIG, overriding_file
+
 PARAMETERS = {
     "out": "The folder for weights, checkpoint and logs.",
     "source": "curriculum to play it here, or graph to learn from a graph's topics.",
@@ -28,15 +26,6 @@ PARAMETERS = {
     "paused": "true to wait for the start service.",
     "keep_alive": "true to stay up after the last stage.",
 }
-
-
-def overriding_file(values: dict[str, Any]) -> str:
-    """rcl would merge another `/**` into the user's, where a later section could outdo it.
-    This key means the same, and so comes last."""
-    with NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml", delete=False) as file:
-        json.dump({"/**/**": {"ros__parameters": values}}, file, ensure_ascii=False)
-    atexit.register(Path(file.name).unlink, missing_ok=True)
-    return file.name
 
 
 def on_exit(event: ProcessExited, context: LaunchContext) -> None:

@@ -38,6 +38,8 @@ class Robot:
         for name in parameters.keys() - RobotSettings.model_fields:
             raise InputError(unknown("parameter", name, RobotSettings.model_fields))
         settings = override(RobotSettings(), **parameters)
+        if settings.drive != "cmd_vel":
+            raise InputError("drive: only the `robot` node can reach Nav2")
         agent = Agent.load(
             policies, mission, risk=risk, step_budget=step_budget, policy=policy, choices=choices
         )
@@ -54,6 +56,7 @@ class Robot:
         detections: Iterable[Sequence[Any]] | None,
         skill_result: bool | None = None,
         map: Any = None,
+        battery: float | None = None,
     ) -> Command:
         """docs/robots.md describes each input. None stands for one that has nothing new."""
         pilot = self.pilot
@@ -68,6 +71,8 @@ class Robot:
             detections=detections,
             map=map,
         )
+        if battery is not None:
+            pilot.senses.battery.take(time, float(battery))
         if skill_result is not None:
             pilot.skill_ended(time, bool(skill_result))
         if not pilot.outcome.terminated and (seen := pilot.observe(time)):

@@ -24,6 +24,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _turns = count(os.getpid())
+_namespaces = count(os.getpid())
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -53,3 +54,14 @@ def rescue():
     from pbrms_ros.machines.mission import load_mission
 
     return load_mission("rescue")
+
+
+@pytest.fixture
+def graph(tmp_path, monkeypatch):
+    """An empty graph with a namespace of its own."""
+    from nodes.graphs import Graph
+
+    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
+    made = Graph(f"/test{next(_namespaces)}", tmp_path)
+    yield made
+    made.close()

@@ -10,7 +10,7 @@ from pbrms_ros import interfaces
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.runtime.process import node_class, ros, spin
+from pbrms_ros.nodes.runtime.process import ROBOT_NODES, node_class, ros, spin
 from pbrms_ros.worlds.world import WorldOptions
 
 
@@ -53,7 +53,7 @@ def node(
 ) -> None:
     """Run one ROS 2 node. ROS's own arguments follow, as in `--ros-args -p rooms:=4`."""
     kind = node_class(name)
-    with ros(sys.argv):
+    with ros(sys.argv, for_robot=name in ROBOT_NODES):
         spin([kind()])
 
 
@@ -61,14 +61,15 @@ def parameters(
     settings: Annotated[list[str] | None, typer.Argument(help="As in rooms:=4.")] = None,
     file: Annotated[Path | None, typer.Option(help="A ROS parameter file.")] = None,
     namespace: Annotated[str, typer.Option(help="The namespace to read that file for.")] = "",
+    robot: Annotated[bool, typer.Option("--robot", help="List only a real robot's.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the nodes' parameters, or check some values of them."""
     from pbrms_ros.nodes.runtime.graph_values import for_graph
-    from pbrms_ros.nodes.runtime.parameters import GraphParameters
+    from pbrms_ros.nodes.runtime.parameters import GraphParameters, RobotGraphParameters
 
     if not settings and not file:
-        fields = GraphParameters.model_fields.items()
+        fields = (RobotGraphParameters if robot else GraphParameters).model_fields.items()
         result = {
             name: f"{it.description}" + ("" if it.default is None else f" Default: {it.default}.")
             for name, it in sorted(fields)

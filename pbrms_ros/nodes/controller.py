@@ -79,6 +79,8 @@ class ControllerNode(StageNode[ControllerParameters]):
 
     def abort(self) -> str:
         self.durable.order(aborted=True)
+        if self.turn:  # At once, so that a robot need not finish its step first.
+            self._announce_orders(self.turn.following())
         self.get_logger().info("aborted: heading for the exit")
         return "heading for the exit"
 
@@ -130,12 +132,15 @@ class ControllerNode(StageNode[ControllerParameters]):
         except InputError as error:
             raise Malformed(str(error)) from None
         self._adopt_frame(seen, message)
-        stamp = self.stamp()
-        controller = self.controller
-        if self._announced != (news := (seen.episode, controller.aborted, controller.limits)):
-            self._announced, turn = news, Turn(seen.episode, seen.step)
-            self._orders.publish(to_values(turn, self.durable.orders, stamp))
-        return self.codec.to_context(context, stamp)
+        self._announce_orders(Turn(seen.episode, seen.step))
+        return self.codec.to_context(context, self.stamp())
+
+    def _announce_orders(self, turn: Turn) -> None:
+        """`turn` is the first at which they hold."""
+        news = turn.episode, self.controller.aborted, self.controller.limits
+        if news != self._announced:
+            self._announced = news
+            self._orders.publish(to_values(turn, self.durable.orders, self.stamp()))
 
     def _adopt_frame(self, seen: Observation, message: msg.Observation) -> None:
         """Once a localiser has spoken, the belief stays in its frame even while it is silent."""

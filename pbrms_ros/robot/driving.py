@@ -1,14 +1,17 @@
 """The gait in which the policy chooses velocities, and the belief gets the senses as they are."""
 
+import cmath
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from pbrms_ros.belief.metric.ground import point_of
 from pbrms_ros.errors import InputError
 from pbrms_ros.geometry import Points, Pose, Twist
-from pbrms_ros.messages import Observation
+from pbrms_ros.messages import Context, Observation
 from pbrms_ros.readings import MAX_RADIUS_M, PERIOD_S, Lidar, Look, Reading, no_points
+from pbrms_ros.robot.gait import Aim
 from pbrms_ros.robot.scan import Scan, Sweep
 from pbrms_ros.robot.senses import Senses
 from pbrms_ros.robot.settings import RobotSettings
@@ -16,10 +19,12 @@ from pbrms_ros.robot.silence import Silence
 from pbrms_ros.specs.vocabulary import Action
 
 EARLIEST_S = 0.7 * PERIOD_S  # A scan that comes this long after the last reading makes the next.
+MAP_EVERY_S = 20.0  # SLAM sends its whole map every few seconds, with little in it that is new.
 
 
 class Driving:
     at_exit = False
+    observes_during_skills = True
 
     def __init__(self, settings: RobotSettings, senses: Senses) -> None:
         self._settings, self._senses, self._body = settings, senses, settings.body
@@ -40,6 +45,8 @@ class Driving:
         self._began_s: float | None = None
         self._skill_result: bool | None = None
         self._given_map: object = None
+        self._map_given_s = -math.inf
+        self._observed_from = Pose()
 
     @property
     def trouble(self) -> str:
@@ -62,27 +69,44 @@ class Driving:
         assert self._scan and self._lidar
         senses, stamp = self._senses, self._scan.stamp
         self._observed_s = stamp
+        self._observed_from = senses.track.at(stamp)
         if self._began_s is None:
             self._began_s = now
         # Beyond the lidar's range no line of sight is known, so nothing there counts as searched.
         if self._scan.range_max < self._body.detector_range:
             self._body = replace(self._body, detector_range=self._scan.range_max)
+        budget_s = (self._settings.time_budget or math.inf) - (now - self._began_s)
         reading = Reading(
             time=now,
             body=self._body,
             odometry=self._scanned_from,
             twist=senses.track.twist,
-            located=senses.track.at(stamp) if senses.track.localised else None,
+            located=self._observed_from if senses.track.localised else None,
             lidar=self._lidar,
             look=self._newest_look(),
             skill_result=self._skill_result,
-            seconds_left=(self._settings.time_budget or math.inf) - (now - self._began_s),
+            seconds_left=min(budget_s, senses.battery.seconds_left(now)),
         )
-        if senses.given_map is not self._given_map:
+        if senses.given_map is not self._given_map and abs(now - self._map_given_s) > MAP_EVERY_S:
+            self._map_given_s = now
             self._given_map = senses.given_map
             reading = replace(reading, given_map=senses.given_map)
         self._skill_result = None
         return Observation.of_robot(reading)
+
+    def aim(self, context: Context) -> Aim:
+        """The belief's frame is its own, so places are carried over as the robot saw them."""
+        steering = context.steering
+        if steering is None:
+            raise InputError("the controller's mission does not drive")
+        belief_frame = self._observed_from.then(steering.pose.inverse())
+        target = belief_frame.then(Pose(point_of(context.target))).at
+        subject = target
+        if steering.subject is not None:
+            subject = belief_frame.then(Pose(steering.subject)).at
+        return Aim(
+            context.state, Pose(target, cmath.phase(target - self._observed_from.at)), subject
+        )
 
     def move(self, now: float, action: Action) -> None:
         settings = self._settings
@@ -94,9 +118,9 @@ class Driving:
         self._wanted = Twist()
         return True
 
-    def skill_ended(self, now: float, succeeded: bool) -> bool:
+    def skill_ended(self, now: float, succeeded: bool | None) -> bool:
         self._skill_result = succeeded
-        return succeeded
+        return bool(succeeded)
 
     def steer(self, now: float) -> tuple[Twist, Points]:
         if not self._lidar:

@@ -63,6 +63,10 @@ class PoseTrack:
             self.localised = True
 
     @property
+    def has_begun(self) -> bool:
+        return bool(self._history)
+
+    @property
     def twist(self) -> Twist:
         return self._history[-1].twist
 

@@ -20,8 +20,13 @@ class RobotSettings(Strict):
     grid_y: float = Field(0.0, description="y of the centre of cell (0, 0).")
     grid_yaw: float = Field(0.0, description="The way that the grid's columns run, in radians.")
 
-    drive: Literal["cmd_vel", "goal_pose"] = Field(
-        "cmd_vel", description="Drive by cmd_vel, or hand each target to Nav2 as goal_pose."
+    drive: Literal["cmd_vel", "nav2", "goal_pose"] = Field(
+        "cmd_vel",
+        description="Drive by cmd_vel, or hand each target to Nav2's NavigateToPose action (nav2) "
+        "or to its goal_pose topic.",
+    )
+    skills: Literal["servers", "none"] = Field(
+        "servers", description="Call a server for each skill, or only mark each person (none)."
     )
     stamped: bool = Field(False, description="Send cmd_vel as TwistStamped, not as Twist.")
     judged: bool = Field(False, description="Wait for a simulator's `verdict` at each start.")
@@ -38,6 +43,12 @@ class RobotSettings(Strict):
     )
     time_budget: float | None = Field(
         None, gt=0, description="Seconds of battery, within which a search is to be home."
+    )
+    battery_life: float | None = Field(
+        None, gt=0, description="Seconds for which a full battery lasts. Its drain is measured too."
+    )
+    battery_reserve: float = Field(
+        0.1, ge=0, lt=1, description="The share of the charge that a search leaves unused."
     )
     skill_timeout: float = Field(10.0, gt=0, description="Seconds after which a skill has failed.")
 
@@ -69,6 +80,7 @@ class RobotSettings(Strict):
             detector_fov=math.radians(self.detector_fov),
             missed_detections=self.missed_detections,
             false_detections=self.false_detections / self.cell_size**2,
+            has_skills=self.skills != "none",
         )
 
     def detects(self, points: Points) -> NDArray[np.bool_]:

@@ -7,7 +7,8 @@ import numpy as np
 from pbrms_ros.errors import InputError
 from pbrms_ros.geometry import Points, Pose, Twist
 from pbrms_ros.grids.runs import free_runs
-from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Observation
+from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Context, Observation
+from pbrms_ros.robot.gait import Aim
 from pbrms_ros.robot.grid import beside, cell_of, centre
 from pbrms_ros.robot.route import Route
 from pbrms_ros.robot.safety import HOLD, Safety
@@ -26,6 +27,7 @@ _FRONT: Points = 1 + 1j * np.linspace(-1, 1, 9).astype(complex)  # In robot radi
 
 class Stepping:
     trouble = ""
+    observes_during_skills = False  # Each look would use up one of the mission's steps.
 
     def __init__(
         self, settings: RobotSettings, vocabulary: Vocabulary, senses: Senses, safety: Safety
@@ -90,7 +92,7 @@ class Stepping:
         assert self.cell is not None and offset
         goal = self.cell[0] + offset[0], self.cell[1] + offset[1]
         self._since = now
-        if self.settings.drive == "goal_pose":
+        if self.settings.drive != "cmd_vel":
             self._goal = goal
         elif not self._blocks(goal):
             self._goal = goal
@@ -102,9 +104,9 @@ class Stepping:
             route.follow([])
         return not route.centres
 
-    def skill_ended(self, now: float, succeeded: bool) -> bool:
+    def skill_ended(self, now: float, succeeded: bool | None) -> bool:
         assert self.cell is not None
-        self._met = succeeded and self._tiles.get(self.cell) in self.sight.movers
+        self._met = bool(succeeded) and self._tiles.get(self.cell) in self.sight.movers
         self._looks_from = math.nextafter(now, math.inf)
         self.sight.look_afresh()
         return self._met
@@ -126,7 +128,11 @@ class Stepping:
     def interrupt(self) -> None:
         self.route.follow(self.route.centres)
 
-    def goal_for(self, target: complex) -> Pose:
+    def aim(self, context: Context) -> Aim:
+        target = centre(self.frame, context.target)
+        return Aim(context.state, self._goal_for(target), target)
+
+    def _goal_for(self, target: complex) -> Pose:
         """Where Nav2 should drive: to the target, or beside it if the robot cannot stand on it."""
         cell, robot = cell_of(self.frame, target), self._robot.at
         free = [near for near in beside(cell) if near in self._tiles and not self._blocks(near)]
@@ -146,7 +152,7 @@ class Stepping:
 
     def _advance(self, now: float, goal: Cell) -> None:
         size, centres = self.settings.cell_size, self.route.centres
-        if self.settings.drive == "goal_pose":
+        if self.settings.drive != "cmd_vel":
             if cell_of(self.frame, self._robot.at) != self.cell or now > self._since + CARRIED_FOR:
                 self._adopt()
             return

@@ -1,6 +1,5 @@
 """The adapter's node on real rclpy, with the kinematic robot behind its topics."""
 
-import os
 import signal
 
 import numpy as np
@@ -10,7 +9,7 @@ pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from kinematic import Kinematic
-from nodes.graphs import STAGES, Graph
+from nodes.graphs import STAGES
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_srvs.srv import Trigger
@@ -79,11 +78,8 @@ class Base:
 
 
 @pytest.fixture
-def base(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
-    graph = Graph(f"/robot{os.getpid()}", tmp_path)
-    yield Base(graph)
-    graph.close()
+def base(graph):
+    return Base(graph)
 
 
 def test_it_stops_when_paused_stale_or_inactive(base):
@@ -123,12 +119,12 @@ def test_a_skill_is_a_service_that_may_be_missing_or_late(base):
     graph.host("robot", skill_timeout=1, **base.parameters)
     base.act(COLLECT_KEY)
     base.until(lambda: graph.latest()[0].step == 1)
-    graph.says("world", "nobody offers the service skills/collect_key")
+    graph.says("world", f"nobody offers {graph.namespace}/skills/collect_key")
 
     # No executor serves this node, so its service never answers.
     idle = type(graph.probe)("idle", namespace=graph.namespace, context=graph.context)
     idle.create_service(Trigger, "skills/collect_key", lambda _, response: response)
-    graph.until(graph.hosted["world"]._skills["collect_key"].service_is_ready)
+    graph.until(lambda: "collect_key" not in graph.hosted["world"].skills.missing())
     base.act(COLLECT_KEY)
     base.until(lambda: graph.latest()[0].step == 2, tick=0.1)
     graph.says("world", "collect_key passed its time limit")

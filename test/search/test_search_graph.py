@@ -1,6 +1,5 @@
 """The search on real rclpy: as four nodes, and on a robot behind the adapter's topics."""
 
-import os
 from dataclasses import fields, replace
 from functools import partial
 
@@ -11,7 +10,7 @@ pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid
-from nodes.graphs import NODES, STAGES, Graph, alone
+from nodes.graphs import NODES, STAGES, alone
 from pbrms import msg
 from rclpy.serialization import deserialize_message, serialize_message
 from rosgraph_msgs.msg import Clock
@@ -44,14 +43,6 @@ WORLD = {"world": "building", "rooms": 2, "max_steps": 150}
 PERSON = 70
 
 
-@pytest.fixture
-def graph(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros"))
-    made = Graph(f"/search{os.getpid()}", tmp_path)
-    yield made
-    made.close()
-
-
 def test_four_nodes_take_the_same_actions_as_one_process_and_draw_them(graph):
     graph.follow()
     graph.listen(*topics.PICTURES, topics.REPORT)
@@ -75,7 +66,7 @@ def test_the_robot_node_runs_a_whole_search_from_the_shipped_file(graph):
     room = paint((1, 1, 4.5, 4))
     sim = Trial(room, (1.7, 2.5, 0), [3.8 + 2.5j]).sim
     file = share() / "config/search.yaml"
-    outputs = CLOCK, wire.ODOMETRY, wire.LOCATION, wire.DETECTIONS, wire.SCAN, wire.GIVEN_MAP
+    outputs = CLOCK, wire.ODOMETRY, wire.LOCATION, wire.DETECTIONS, wire.SCAN, wire.MAP
     out = {topic.name: graph.probe.create_publisher(*topic) for topic in outputs}
     graph.listen(wire.velocity_topic(stamped=True), topics.OUTCOME, topics.ACTION)
 
@@ -88,11 +79,11 @@ def test_the_robot_node_runs_a_whole_search_from_the_shipped_file(graph):
     plan.info.resolution, (plan.info.height, plan.info.width) = PIXEL, room.shape
     x, y, yaw = sim.plan().origin
     plan.info.origin = wire.to_pose(Pose(complex(x, y), yaw))
-    out["given_map"].publish(plan)
+    out["map"].publish(plan)
     values = read_parameters(file) | for_graph({}, file)
     graph.host("robot", *STAGES, use_sim_time=True, **values | {"policy": "dqn"})
     node = graph.hosted["world"]
-    graph.until(lambda: node._skills["talk"].service_is_ready() and node._given_map)
+    graph.until(lambda: not node.skills.missing() and node.inputs._map)
 
     def pose(numbers):
         return Pose(complex(*numbers[:2]), numbers[2])
@@ -101,7 +92,7 @@ def test_the_robot_node_runs_a_whole_search_from_the_shipped_file(graph):
         now, senses = 1 + sim.time, sim.sense()
         header, scan = wire.to_header(now, "map"), senses["scan"]
         out["/clock"].publish(Clock(clock=header.stamp))
-        graph.until(lambda: node._now() > now - 0.01)
+        graph.until(lambda: node.stamp() / 1e9 > now - 0.01)
         location = PoseWithCovarianceStamped(header=header)
         location.pose.pose = wire.to_pose(pose(senses["pose"]))
         odometry = Odometry(now, pose(senses["odom"]), Twist(*senses["twist"]))

@@ -13,6 +13,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
@@ -42,6 +43,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
     """Subclasses make their topics in `__init__`, and override the hooks that they need."""
 
     LIVE: ClassVar[set[str]] = set()  # Parameters that may change once it is configured.
+    LOGS_ITS_FAULTS: ClassVar[bool] = False  # Or else `condition` is logged when it turns bad.
     LINGER: ClassVar[float] = 0.0  # Seconds for which it goes on once told to end.
 
     def __init__(self, name: str, model: type[Settings], **options: Any) -> None:
@@ -106,7 +108,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         qos: QoSProfile = topics.PROMPT,
         *,
         always: bool = False,
-    ) -> None:
+    ) -> Subscription:
         """`take` runs only while active, unless `always`. A Malformed from it is counted."""
 
         def guarded(message: Any) -> None:
@@ -117,7 +119,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
                     self.health.dropped["malformed"] += 1
                     self.complain(f"dropped a malformed {topic.name}: {error}")
 
-        self.create_subscription(topic.type, topic.name, guarded, qos)
+        return self.create_subscription(topic.type, topic.name, guarded, qos)
 
     def serve(self, name: str, act: Callable[[], str]) -> None:
         """Offers the Trigger service ~/name. `act` returns a message, or raises Refused."""
@@ -244,7 +246,7 @@ class ManagedNode(LifecycleNode, Generic[Settings]):
         else:
             level, message = WARN, "inactive" if self.configured else "unconfigured"
         if level != self._level or time.monotonic() > self.health.since + 1 - TICK / 2:
-            if level == ERROR != self._level and self.active:
+            if level == ERROR != self._level and self.active and not self.LOGS_ITS_FAULTS:
                 self.get_logger().error(message)
             self._level = level
             mine = status(self.get_fully_qualified_name(), level, message, self.health.figures())

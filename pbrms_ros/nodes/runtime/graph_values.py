@@ -17,8 +17,13 @@ from pbrms_ros.nodes.runtime.parameters import (
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import world_class
 
-# The launch file chooses its nodes by the first, and has defaults of its own for the others.
-_ASKED_BY_LAUNCH = {"world", "step_rate", "keep_alive", "wait_for"}
+# The launch files choose their nodes by these, have defaults for them, or tell Nav2 and SLAM.
+_ASKED_BY_LAUNCH = {
+    *("world", "drive"),
+    *("step_rate", "keep_alive", "wait_for", "wait_for_start"),
+    *("robot_radius", "max_speed", "max_turn_rate", "stamped"),
+    *("global_frame", "odom_frame", "robot_base_frame", "use_tf", "localiser_timeout"),
+}
 
 
 def for_graph(
@@ -45,7 +50,7 @@ def read_parameters(file: Path, namespace: str = "") -> dict[str, Any]:
     return {
         name: value
         for node, models in MODELS.items()
-        if node != "trainer"
+        if node not in ("trainer", "stand_in")
         for name, value in values_for(sections, f"{prefix}/{node}").items()
         if value is not None and any(name in model.model_fields for model in models)
     }

@@ -10,7 +10,9 @@ class Joining:
     each process separately, at times seconds apart, and a whole episode can pass in less. So that
     subscription waits until the first step has come on each of the node's other topics."""
 
-    def __init__(self, awaited: Iterable[Topic], subscribe_to_outcome: Callable[[], None]) -> None:
+    def __init__(
+        self, awaited: Iterable[Topic], subscribe_to_outcome: Callable[[], object]
+    ) -> None:
         self.unheard = [topic.name for topic in awaited]
         self._subscribe = subscribe_to_outcome
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from pbrms_ros.errors import unknown
 from pbrms_ros.gazebo.settings import GazeboSettings
@@ -80,12 +80,71 @@ class RecorderParameters(AgentParameters):
     bag: str | None = Field(None, description="A new folder; pbrms-DATE-TIME, if left out.")
 
 
-class RobotParameters(RobotSettings, RunParameters):
+class FrameParameters(RobotSettings):
+    """A robot's frames go by Nav2's names."""
+
+    use_tf: bool = Field(
+        False, description="Take the pose and the mounts from tf2, not from topics and parameters."
+    )
+    global_frame: str = Field(
+        "map", min_length=1, description="The localiser's frame; odom_frame if there is none."
+    )
+    odom_frame: str = Field("odom", min_length=1, description="The odometry's frame.")
+    robot_base_frame: str = Field(
+        "base_link", min_length=1, description="The frame about which the robot turns."
+    )
+    transform_tolerance: float = Field(
+        1.0, gt=0, le=10, description="The age in seconds at which a transform is stale."
+    )
+
+    @property
+    def has_localiser(self) -> bool:
+        return self.global_frame != self.odom_frame if self.use_tf else bool(self.localiser_timeout)
+
+    def for_senses(self) -> RobotSettings:
+        """On TF, a localiser speaks all the time, so the tolerance is its time limit."""
+        if not self.use_tf:
+            return self
+        timeout = self.transform_tolerance if self.has_localiser else None
+        return self.model_copy(update={"localiser_timeout": timeout})
+
+
+class AdapterParameters(FrameParameters):
+    use_map: bool = Field(True, description="Plan with `map` too, where our lidar has not been.")
+    person_classes: str = Field(
+        "person", description="The class names of a person in a Detection3DArray, by commas."
+    )
+    min_score: float = Field(0.5, ge=0, description="A detection with a lower score is ignored.")
+    wait_for_start: bool = Field(
+        False, description="Stand until the service world/start is called."
+    )
+
+    @field_validator("person_classes", mode="before")
+    @classmethod
+    def _number_is_a_name(cls, given: object) -> object:
+        return str(given) if type(given) is int else given
+
+
+class WatchdogParameters(FrameParameters, NodeParameters):
+    pass
+
+
+class StandInParameters(FrameParameters, NodeParameters):
+    people: int | None = Field(
+        None, ge=0, le=1000, description="People to place at random; one per 40 m², if left out."
+    )
+    people_at: str | None = Field(
+        None, description="Their places on the map instead, as in `1.5 2; -3 0.5`."
+    )
+    seed: int = Field(0, ge=0, le=2**31 - 1, description="For their places and the misses.")
+
+
+class RobotParameters(AdapterParameters, RunParameters):
     mission: str | None = Field(None, description="The mission, for its tiles and actions.")
     max_steps: int | None = Field(None, ge=1, description="The time limit; none, if left out.")
 
 
-class GazeboParameters(WorldParameters, GazeboSettings):
+class GazeboParameters(WorldParameters, GazeboSettings, AdapterParameters):
     mission: str | None = Field(
         None, description="A mission file, or a shipped mission's name. The world's, if left out."
     )
@@ -97,6 +156,12 @@ class GraphParameters(GazeboParameters, ControllerParameters, PolicyParameters, 
         description="gazebo, robot for a real one, or a simulator: "
         + str(WorldOptions.model_fields["world"].description),
     )
+
+
+class RobotGraphParameters(
+    RobotParameters, ControllerParameters, PolicyParameters, RecorderParameters
+):
+    pass
 
 
 class TrainerParameters(WorldOptions, NodeParameters):
@@ -123,9 +188,15 @@ MODELS: dict[str, tuple[type[NodeParameters], ...]] = {
     "surface": (PictureParameters,),
     "policy": (PolicyParameters,),
     "recorder": (RecorderParameters,),
+    "watchdog": (WatchdogParameters,),
+    "stand_in": (StandInParameters,),
     "trainer": (TrainerParameters,),
 }
-KNOWN = {*GraphParameters.model_fields, *TrainerParameters.model_fields}
+KNOWN = {
+    *GraphParameters.model_fields,
+    *TrainerParameters.model_fields,
+    *StandInParameters.model_fields,
+}
 
 
 def misspelt(name: str, known: Collection[str]) -> str | None:

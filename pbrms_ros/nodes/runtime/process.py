@@ -18,7 +18,19 @@ from pbrms_ros.errors import InputError, needs_extra, unknown
 if TYPE_CHECKING:
     from pbrms_ros.nodes.runtime.base import ManagedNode
 
-NODES = ("world", "controller", "surface", "policy", "recorder", "trainer", "robot", "gazebo")
+NODES = (
+    "world",
+    "controller",
+    "surface",
+    "policy",
+    "recorder",
+    "trainer",
+    "robot",
+    "gazebo",
+    "watchdog",
+    "stand_in",
+)
+ROBOT_NODES = ("robot", "watchdog")  # These must hear a real robot, on whichever host it is.
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 # A whole graph in one process logs to its terminal, and so needs no writable home.
 _NO_LOG_FILE = ("--ros-args", "--disable-external-lib-logs")
@@ -36,12 +48,18 @@ def catch_signals(handler: Any = lambda *_: os._exit(0)) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
 
 
-def discovery_range(environment: Mapping[str, str]) -> str:
-    """LOCALHOST, unless the user chose. ROS's own setup.bash sets SUBNET, which is no choice."""
+def discovery_range(environment: Mapping[str, str], for_robot: bool = False) -> str:
+    """A real robot follows ROS's own setting. A simulator stays on this machine unless the user
+    chose otherwise, and the SUBNET that ROS's setup.bash sets is no choice."""
+    if chosen := environment.get("PBRMS_DISCOVERY_RANGE"):
+        return chosen
     inherited = environment.get(RANGE)
+    # The launch files know which it is, and tell every node.
+    if environment.get("PBRMS_REAL_ROBOT", str(int(for_robot))) == "1":
+        return inherited or "SUBNET"
     if inherited == "SUBNET" and "ROS_DISTRO" in environment:
         inherited = None
-    return environment.get("PBRMS_DISCOVERY_RANGE") or inherited or "LOCALHOST"
+    return inherited or "LOCALHOST"
 
 
 def node_class(name: str) -> Callable[..., "ManagedNode[Any]"]:
@@ -56,12 +74,12 @@ def node_class(name: str) -> Callable[..., "ManagedNode[Any]"]:
 
 
 @contextmanager
-def ros(arguments: Sequence[str] = _NO_LOG_FILE) -> Iterator[None]:
+def ros(arguments: Sequence[str] = _NO_LOG_FILE, for_robot: bool = False) -> Iterator[None]:
     with needs_extra("ros"):
         import rclpy
         from rclpy.signals import SignalHandlerOptions
 
-    os.environ[RANGE] = discovery_range(os.environ)
+    os.environ[RANGE] = discovery_range(os.environ, for_robot)
     try:
         rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

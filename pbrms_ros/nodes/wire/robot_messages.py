@@ -8,8 +8,9 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
 from nav_msgs import msg as nav
-from sensor_msgs.msg import LaserScan, PointCloud2, PointField
-from std_msgs.msg import Header
+from sensor_msgs.msg import BatteryState, LaserScan, PointCloud2, PointField
+from std_msgs.msg import Bool, Header
+from unique_identifier_msgs.msg import UUID
 
 from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.messages import NO_ID
@@ -28,8 +29,13 @@ SCAN = Topic(LaserScan, "scan", RELIABLE)
 ODOMETRY = Topic(nav.Odometry, "odom", RELIABLE)
 LOCATION = Topic(geometry.PoseWithCovarianceStamped, "localised_pose", RELIABLE)
 DETECTIONS = Topic(PointCloud2, "detections", RELIABLE)
-GIVEN_MAP = Topic(nav.OccupancyGrid, "given_map", LATCHED)
+MAP = Topic(nav.OccupancyGrid, "map", LATCHED)
+BATTERY = Topic(BatteryState, "battery_state", RELIABLE)
 GOAL = Topic(geometry.PoseStamped, "goal_pose", RELIABLE)
+NAVIGATE = "navigate_to_pose"  # Nav2's action.
+# For the watchdog: whether the base acts on a velocity of ours, and our last goal for Nav2.
+DRIVING = Topic(Bool, "driving", RELIABLE)
+NAVIGATION_GOAL = Topic(UUID, "navigation_goal", LATCHED)
 
 _COLUMNS = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("tile", "<i4"), ("id", "<i4")])
 _DATATYPES = dict(enumerate(("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"), PointField.INT8))
@@ -120,6 +126,13 @@ def from_map(message: nav.OccupancyGrid) -> GivenMap:
     except ValueError as error:
         raise Malformed(str(error)) from None
     return given
+
+
+def from_battery(message: BatteryState) -> float:
+    """The share of a full charge, or NaN or 0 if the driver does not know it."""
+    if not message.percentage > 0 and message.capacity > 0:
+        return float(message.charge / message.capacity)
+    return float(message.percentage)
 
 
 def to_detections(time: float, detections: list[Detection]) -> PointCloud2:
