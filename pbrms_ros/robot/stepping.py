@@ -130,9 +130,9 @@ class Stepping:
 
     def aim(self, context: Context) -> Aim:
         target = centre(self.frame, context.target)
-        return Aim(context.state, self._goal_for(target), target)
+        return Aim(context.state, self.goal_for(target), target)
 
-    def _goal_for(self, target: complex) -> Pose:
+    def goal_for(self, target: complex) -> Pose:
         """Where Nav2 should drive: to the target, or beside it if the robot cannot stand on it."""
         cell, robot = cell_of(self.frame, target), self._robot.at
         free = [near for near in beside(cell) if near in self._tiles and not self._blocks(near)]

@@ -67,7 +67,8 @@ class Checkup:
         if not (self._errors or self._warnings):
             return None
         level = ERROR if self._errors and self._discovery_is_over else WARN
-        return level, "; ".join(self._errors + self._warnings)
+        recent = self._link.node.health.complaint
+        return level, "; ".join(filter(None, [*self._errors, recent, *self._warnings]))
 
     @property
     def _discovery_is_over(self) -> bool:
