@@ -22,6 +22,8 @@ from pbrms_ros.readings import BEARINGS, MAX_RANGE_M, Body
 
 BODY_M = 0.2  # The radius of a person, as the lidar sees one.
 _TO_THE_CENTRE = BODY_M / CELL_M + 0.7  # In cells, from where a beam ends on a person.
+_CHEST_CELLS = 1.0  # This much of a body, to either side of its centre, must be in plain view.
+_APART_CELLS = 1.5  # A beam that ends this much sooner has met another thing.
 _MOST_LOOKS = 2**16 - 1
 
 
@@ -68,6 +70,18 @@ def mark_searched(ground: Ground, view: View) -> tuple[float, float]:
 
 
 @kernel
+def _shows_a_body(ranges: Floats, beam: int, distance: float) -> bool:
+    """Whether the beams to either side get as far as a body that is centred this many cells along
+    the beam. One beam between two table legs says little of what the detector could see."""
+    aside = math.ceil(math.atan2(_CHEST_CELLS, distance) / math.tau * BEARINGS)
+    in_front = min(distance - _TO_THE_CENTRE, ranges[beam % BEARINGS] - _APART_CELLS)
+    for each in range(beam - aside, beam + aside + 1):
+        if ranges[each % BEARINGS] < in_front:
+            return False
+    return True
+
+
+@kernel
 def _count_looks(
     layers: KernelLayers,
     detector: Point,
@@ -91,6 +105,8 @@ def _count_looks(
             beam = round(bearing / math.tau * BEARINGS) + BEARINGS // 2
             clear = ranges[beam % BEARINGS]
             glimpsed = clear > max(needed - _TO_THE_CENTRE, 0)
+            if glimpsed and clear <= needed and layers.evidence[row, column] <= 0:
+                glimpsed = _shows_a_body(ranges, beam, needed)
             layers.glimpses[row, column] += glimpsed and layers.glimpses[row, column] < 255
             if clear > needed or (glimpsed and layers.hints[row, column] == HINT_CENTRE):
                 new += layers.looks[row, column] == 0 and 0 < layers.fits[row, column] < ROOMY_COST

@@ -58,6 +58,19 @@ def _rays(radius: float) -> tuple[NDArray[np.int32], NDArray[np.complex128], NDA
 
 
 @kernel
+def _grazes(layers: KernelLayers, offsets: Ints, cell: int) -> bool:
+    """Whether a ray to a hint passes right beside another obstacle, which would hide part of it."""
+    evidence, hints = layers.evidence.reshape(-1), layers.hints.reshape(-1)
+    width = layers.evidence.shape[1]
+    for offset in offsets:
+        for side in (-1, 1, -width, width):
+            beside = cell + offset + side
+            if evidence[beside] > 0 and not hints[beside]:
+                return True
+    return False
+
+
+@kernel
 def in_sight(layers: KernelLayers, fan: KernelFan, values: Floats2, cell: int, out: Ints) -> int:
     """Lists in `out` the cells in sight that have a value, and returns how many they are."""
     evidence, hints = layers.evidence.reshape(-1), layers.hints.reshape(-1)
@@ -69,9 +82,9 @@ def in_sight(layers: KernelLayers, fan: KernelFan, values: Floats2, cell: int, o
             near = np.uint32(cell + offsets[step])
             if evidence[near] > 0:
                 # A hint's centre lies inside the thing that the ray has met.
-                last = min(
-                    np.int64(step) + _STEPS_TO_A_CENTRE * (hints[near] > 0), fan.starts[ray + 1]
-                )
+                if not hints[near] or _grazes(layers, offsets[fan.starts[ray] : step], cell):
+                    break
+                last = min(np.int64(step) + _STEPS_TO_A_CENTRE, fan.starts[ray + 1])
                 for inner in range(np.int64(step), last):
                     centre = cell + offsets[inner]
                     out[count] = centre
