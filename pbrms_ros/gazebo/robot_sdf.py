@@ -1,5 +1,6 @@
 """The robot in SDF: a round base on two wheels and a caster, with a bumper and a lidar."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -98,13 +99,15 @@ def _friction(mu: float) -> str:
 
 def _lidar(mount: Pose, beams: int, noise_m: float) -> str:
     near, far = LIDAR_RANGE
+    # Gazebo renders a cube. A beam right on one of its edges gets the range of another bearing.
+    first = -math.pi + 0.001
     noise = f"<noise><type>gaussian</type><mean>0</mean><stddev>{noise_m}</stddev></noise>"
     return f"""<sensor name="lidar" type="gpu_lidar">{sdf.pose(mount, LIDAR_HEIGHT_M)}
       <topic>/scan</topic><frame_id>{LIDAR_FRAME}</frame_id>
       <update_rate>{1 / PERIOD}</update_rate>
       <lidar>
-        <scan><horizontal><samples>{beams}</samples><min_angle>-3.141592</min_angle>
-          <max_angle>{3.141592 * (1 - 2 / beams):.6f}</max_angle></horizontal></scan>
+        <scan><horizontal><samples>{beams}</samples><min_angle>{first:.6f}</min_angle>
+          <max_angle>{first + math.tau * (1 - 1 / beams):.6f}</max_angle></horizontal></scan>
         <range><min>{near}</min><max>{far}</max></range>{noise if noise_m else ""}
         <visibility_mask>{sdf.SOLID}</visibility_mask>
       </lidar>

@@ -62,7 +62,7 @@ def test_the_mounted_lidar_finds_the_walls_and_the_people(start):
     on_a_person = np.abs(hits[:, None] - people).min(axis=1) < 0.3
     solid = episode.site.walls.hold(hits[:, None] + 0.06 * 1j ** np.arange(0, 4, 0.5))
     assert on_a_person.sum() > 5
-    assert np.mean(on_a_person | (solid.any(axis=1) & ~solid.all(axis=1))) > 0.95
+    assert np.mean(on_a_person | (solid.any(axis=1) & ~solid.all(axis=1))) == 1
 
 
 def test_a_wall_stops_the_robot_and_counts_as_a_collision(start):

@@ -7,7 +7,11 @@ import numpy as np
 import pytest
 from trials import PIXEL, Trial, paint, two_rooms
 
+from pbrms_ros.agent import Agent
+from pbrms_ros.episodes import play
 from pbrms_ros.worlds.building.people import Place
+from pbrms_ros.worlds.building.world import Building
+from pbrms_ros.worlds.world import WorldOptions
 
 START = (2, 3, 0.4)
 
@@ -108,6 +112,34 @@ def test_walkers_are_met_and_raise_the_risk_on_searched_ground():
         trial.assert_met_everyone()
         shares[walks] = trial.belief.census.people.walking_share()
     assert shares[False] < 0.05 < 0.5 < shares[True]
+
+
+@pytest.mark.parametrize("really_shut", [False, True])
+def test_it_goes_to_look_at_a_door_that_its_map_shows_shut_on_the_way_home(really_shut):
+    """Two rooms side by side, off a corridor. The nearest place to home is behind a wall."""
+    rooms = paint(
+        (1, 1, 4, 5), (4.2, 1, 7.2, 5), (1, 5.2, 7.2, 6.5), (1.2, 5, 2, 6), (6.2, 5, 7, 6)
+    )
+    trial = Trial(rooms, (3, 1.6, 0), [5 + 2j])
+    trial.run(until=lambda: trial.talks)
+    ground = trial.belief.grid
+    door = [trial.cell(x + 5.1j) for x in np.arange(1.2, 2, 0.05)]
+    ground.evidence.put(door, 9)
+    ground.dirty[:] = True
+    if really_shut:
+        trial.sim._ground.distance[paint((1.2, 5, 2, 5.2)).nonzero()] = 0
+        np.minimum(trial.sim._ground.distance, 1, out=trial.sim._ground.distance)
+    trial.robot.abort()
+    since = len(trial.path)
+    trial.run(150)
+    assert trial.finished
+    assert min(abs(at - (1.6 + 5.3j)) for at in trial.path[since:]) < 1
+    assert trial.sim.is_home != really_shut
+
+
+def test_someone_close_behind_table_legs_is_not_taken_for_furniture():
+    world = Building(WorldOptions(world="building", rooms=8, people=6))
+    assert play(Agent.load(mission="search"), world, seed=4).rescued == 6
 
 
 def test_an_abort_sends_it_home():

@@ -81,6 +81,20 @@ def test_a_hall_is_searched_however_the_lidar_reports_nothing(no_return):
     assert seconds[no_return] < 1.25 * seconds["inf"]
 
 
+def test_a_lone_beam_through_a_wall_draws_nothing_behind_it():
+    trial = Trial(paint((1, 1, 5, 5)), (3, 3, 0))
+
+    def stray(senses):
+        senses["scan"].ranges[45] = 5.0
+        return senses
+
+    trial.tamper = stray
+    trial.run()
+    ground = trial.belief.grid
+    drawn = ground.points(np.flatnonzero(ground.evidence))
+    assert max(np.abs(drawn.real).max(), np.abs(drawn.imag).max()) < 2.3
+
+
 def test_beams_that_fail_at_random_open_no_wall():
     world = {"no_return": "nan", "failed_beams": 0.1}
     trial = Trial(two_rooms(), (2, 3, 0.4), [8.7 + 1.5j], world=world)

@@ -18,6 +18,7 @@ MOST_EVIDENCE = 9
 MOST_HITS = 100  # The mean of a cell's hits forgets the older ones past this.
 GRAZING_CELLS = 0.3  # A beam must pass this near to an obstacle to speak against it.
 STRIDE_CELLS = 0.7
+STRAY_M = 0.3  # A beam that passes both its neighbours by this much may be a reflection.
 # Of a given map's values, as Nav2 has them.
 FREE_BELOW = 25
 OCCUPIED_FROM = 65
@@ -25,10 +26,12 @@ OCCUPIED_FROM = 65
 
 def draw_scan(ground: Ground, robot: Pose, lidar: Lidar, radius: float) -> NDArray[np.float32]:
     """Returns the lidar's ranges, with each presumed one cut at the first known obstacle."""
-    ranges = lidar.ranges / np.float32(CELL_M)
+    ranges = _without_strays(lidar.ranges)
+    hits = lidar.hits[_borne_out(lidar.hits - lidar.origin, ranges)]
+    ranges /= np.float32(CELL_M)
     origin = ground.place(robot.at + lidar.origin * robot.facing)
     layers, influence = ground.layers, influence_cells(radius)
-    _draw_hits(layers, ground.places(robot.outward(lidar.hits)), influence)
+    _draw_hits(layers, ground.places(robot.outward(hits)), influence)
     _draw_beams(layers, origin, robot.yaw, ranges, lidar.measured, influence)
     return ranges * np.float32(CELL_M)
 
@@ -46,6 +49,30 @@ def draw_given_map(ground: Ground, given: GivenMap, anchor: Pose, radius: float)
     first = ground.place(corner.at + (0.5 + 0.5j) * pixel)
     along = pixel.conjugate() / CELL_M
     _draw_pixels(ground.layers, free, faces, first, along, influence_cells(radius))
+
+
+@kernel
+def _without_strays(ranges: Floats) -> NDArray[np.float32]:
+    """One false beam would draw floor and an obstacle behind a wall, where no true one follows."""
+    trusted = ranges.copy()
+    for beam in range(BEARINGS):
+        beside = max(ranges[beam - 1], ranges[(beam + 1) % BEARINGS])
+        if beside > 0 and ranges[beam] > beside + STRAY_M:
+            trusted[beam] = beside
+    return trusted
+
+
+@kernel
+def _borne_out(hits: PointArray, ranges: Floats) -> NDArray[np.bool_]:
+    """Whether a trusted beam gets about as far as each hit. Hits are from the lidar."""
+    answers = np.empty(len(hits), np.bool_)
+    for index, hit in enumerate(hits):
+        beam = (
+            round(math.atan2(hit.imag, hit.real) / math.tau * BEARINGS) + BEARINGS // 2
+        ) % BEARINGS
+        farthest = max(ranges[beam - 1], ranges[beam], ranges[(beam + 1) % BEARINGS])
+        answers[index] = abs(hit) <= farthest + STRAY_M
+    return answers
 
 
 @kernel
