@@ -13,6 +13,7 @@ from pbrms_ros.geometry import Pose
 from pbrms_ros.worlds.nav2_map import UNKNOWN_SHADE
 
 MAP_FILE = "map.yaml"
+PEOPLE_FILE = "people.txt"  # Their places on the map, for the stand_in node.
 _IMAGE_FILE = "map.png"
 _FREE_SHADE = 254
 
@@ -20,7 +21,9 @@ _FREE_SHADE = 254
 def exported_files(site: SearchSite) -> dict[str, bytes]:
     """By their names."""
     files = {name: text.encode() for name, text in site_files(site, standalone=True).items()}
-    return files | _map_files(site)
+    places = (site.start.local(person.at) for person in site.people)
+    people_at = "; ".join(f"{at.real:.2f} {at.imag:.2f}" for at in places)
+    return files | _map_files(site) | {PEOPLE_FILE: f"{people_at}\n".encode()}
 
 
 def _map_files(site: SearchSite) -> dict[str, bytes]:

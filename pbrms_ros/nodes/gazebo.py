@@ -24,10 +24,11 @@ from pbrms_ros.nodes.runtime.parameters import GazeboParameters
 from pbrms_ros.nodes.wire import robot_messages as wire
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import Action, Start, Verdict, from_values, to_values
+from pbrms_ros.nodes.wire.gazebo_detections import writer_for
 from pbrms_ros.nodes.wire.turns import Turn
 
 try:
-    from pbrms_ros.gazebo.episode import GazeboEpisode
+    from pbrms_ros.gazebo.episode import GazeboEpisode, Sensed
     from pbrms_ros.gazebo.missions import Mission
     from pbrms_ros.gazebo.simulation import Interrupted, Simulation
 except ImportError as error:
@@ -45,7 +46,7 @@ IDLE = 3.0  # Simulated seconds of standing still, after which time slows to rea
 class GazeboNode(ManagedNode[GazeboParameters]):
     def __init__(self, **options: Any) -> None:
         super().__init__("gazebo", GazeboParameters, **options)
-        outputs = CLOCK, wire.ODOMETRY, wire.DETECTIONS, wire.SCAN, topics.VERDICT
+        outputs = CLOCK, wire.ODOMETRY, wire.SCAN, topics.VERDICT
         self._out = {topic.name: self.create_publisher(*topic) for topic in outputs}
         self.listen(topics.START, self._on_start, topics.LATCHED, always=True)
         self.listen(wire.velocity_topic(stamped=True), self._on_command)
@@ -64,6 +65,10 @@ class GazeboNode(ManagedNode[GazeboParameters]):
     def configure(self) -> None:
         settings = self.settings
         settings.check()
+        if (settings.odom_frame, settings.robot_base_frame) != (ODOM_FRAME, wire.BASE_FRAME):
+            raise InputError(
+                f"odom_frame, robot_base_frame: Gazebo's are {ODOM_FRAME} and {wire.BASE_FRAME}"
+            )
         if not settings.own_bridge and settings.episodes != 1:
             raise InputError("episodes: ros_gz_bridge's clock would start again with each level")
         self.mission = Mission(settings.mission, settings.world_options(), settings)
@@ -71,6 +76,9 @@ class GazeboNode(ManagedNode[GazeboParameters]):
             self.get_logger().info(note)
         if HAS_TF:
             self._mounts.publish(frames.to_mounts(settings.lidar_mount))
+        self._to_detections = writer_for(not self.mission.level, settings.use_tf)
+        kind = type(self._to_detections(0.0, []))
+        self._detections = self.create_publisher(kind, wire.DETECTIONS.name, topics.RELIABLE)
         self.simulation = Simulation()
         self.episode: GazeboEpisode | None = None
         self._turn: Turn | None = None
@@ -85,6 +93,7 @@ class GazeboNode(ManagedNode[GazeboParameters]):
     def cleanup(self) -> None:
         for service in self._skills:
             self.destroy_service(service)
+        self.destroy_publisher(self._detections)
         self.simulation.close()
 
     def _on_start(self, message: Any) -> None:
@@ -157,26 +166,27 @@ class GazeboNode(ManagedNode[GazeboParameters]):
         """Without a fresh command the base brakes, as a real one does."""
         assert self.episode
         twist, self._command = self._command or Twist(), None
-        scan, odometry, detections = self.episode.step(twist)
-        self._stepped, now = time.monotonic(), self.simulation.now
+        sensed = self.episode.step(twist)
+        self._stepped = time.monotonic()
         if twist != Twist():
-            self._busy_at = now
+            self._busy_at = self.simulation.now
         self._judge()
         if self._corrected is not None:
             self._corrected_before = self._corrected
-        if HAS_TF and self.settings.own_bridge:
-            self._transforms.publish(frames.to_odometry_transform(odometry))
-        laser_scan = wire.to_scan(scan)
-        laser_scan.header.frame_id = LIDAR_FRAME
-        # The scan goes last, since the adapter answers it at once.
-        for topic, message in (
-            (CLOCK, Clock(clock=wire.to_header(now).stamp)),
-            (wire.ODOMETRY, wire.to_odometry(odometry, ODOM_FRAME)),
-            (wire.DETECTIONS, wire.to_detections(now, detections)),
-            (wire.SCAN, laser_scan),
-        ):
-            if self.settings.own_bridge or topic is wire.DETECTIONS:
-                self._out[topic.name].publish(message)
+        self._publish(sensed)
+
+    def _publish(self, sensed: Sensed) -> None:
+        now = self.simulation.now
+        if self.settings.own_bridge:
+            self._out[CLOCK.name].publish(Clock(clock=wire.to_header(now).stamp))
+            self._out[wire.ODOMETRY.name].publish(wire.to_odometry(sensed.odometry, ODOM_FRAME))
+            if HAS_TF:
+                self._transforms.publish(frames.to_odometry_transform(sensed.odometry))
+        self._detections.publish(self._to_detections(now, sensed.detections))
+        if self.settings.own_bridge:  # The scan goes last, since the adapter answers it at once.
+            scan = wire.to_scan(sensed.scan)
+            scan.header.frame_id = LIDAR_FRAME
+            self._out[wire.SCAN.name].publish(scan)
 
     def _judge(self) -> None:
         if self._turn and self.episode and self.episode.outcome != self._judged:

@@ -60,9 +60,10 @@ def test_the_mounted_lidar_finds_the_walls_and_the_people(start):
     hits = Sweep(scan, true_pose(episode).then(episode.settings.lidar_mount)).hits
     people = np.array([person.at for person in episode.site.people])
     on_a_person = np.abs(hits[:, None] - people).min(axis=1) < 0.3
-    solid = episode.site.walls.hold(hits[:, None] + 0.06 * 1j ** np.arange(0, 4, 0.5))
+    around = (np.arange(-0.15, 0.16, 0.03) + 1j * np.arange(-0.15, 0.16, 0.03)[:, None]).ravel()
+    solid = episode.site.walls.hold(hits[:, None] + around)
     assert on_a_person.sum() > 5
-    assert np.mean(on_a_person | (solid.any(axis=1) & ~solid.all(axis=1))) == 1
+    assert (on_a_person | (solid.any(axis=1) & ~solid.all(axis=1))).all()
 
 
 def test_a_wall_stops_the_robot_and_counts_as_a_collision(start):
