@@ -1,184 +1,173 @@
-"""Steps per second of the four-process graph, beside a bare ring of four rclpy processes.
+"""Steps per second of the four-process graph, and whether that holds as the map grows.
 
-    python benchmarks/graph.py [--seconds 10] [--rounds 3] [--policy dqn]
+    python benchmarks/graph.py [--against OTHER_CHECKOUT] [--seconds 10] [--long 200]
 
-The ring passes one Header. It runs on rclpy's default executor, and on the faster one that the
-graph uses. A third ring also steps the simulator once a lap, which no graph could beat. Rounds
-alternate, and the medians count. Run it on an idle machine.
+Rounds alternate between the cases and the checkouts, and the medians count. The loop is in
+lock-step, so on a busy machine the processor time of a step says more than the rate does.
 """
 
 import argparse
+import importlib
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import cycle, repeat
-from statistics import median
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import mean, median
+from typing import Any, NamedTuple
 
 import psutil
 import rclpy
 from inputs import graph
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
 from rclpy.task import Future
-from std_msgs.msg import Header
 
 from pbrms_ros.nodes.runtime.process import ros
 from pbrms_ros.nodes.wire import topics
 
+WARM_UP_STEPS = 200
 SIZED_STEPS = 200
-
-Figures = tuple[float, float, int]
-
-
-def simulator_steps(rooms: int, seed: int) -> Iterator[None]:
-    """The simulator's own step, with no adapter and no agent."""
-    from pbrms_ros.worlds.gridworld import Gridworld
-    from pbrms_ros.worlds.world import WorldOptions
-
-    world = Gridworld(WorldOptions(rooms=rooms))
-    world.reset(seed)
-    for action in cycle([0] * 3 + [1] * 3):
-        world.env.step(action)
-        yield
+PICTURES = (*topics.PICTURES, topics.STATUS)
 
 
-def ring_member(index: int, executor: Any, work: Iterator[None]) -> None:
-    """Member 0 starts the token, does the work, and reports its laps as the world does steps."""
-    from diagnostic_msgs.msg import DiagnosticArray
-
-    from pbrms_ros.nodes.runtime.health import OK, status
-
-    node = rclpy.create_node(f"ring{index}")
-    onward = node.create_publisher(Header, f"ring{(index + 1) % 4}", 10)
-    reports, laps = node.create_publisher(*topics.DIAGNOSTICS), 0
-
-    def relay(token: Header) -> None:
-        nonlocal laps
-        if index or token.stamp.sec == laps:  # Spare tokens from the start die here.
-            laps += 1
-            if index == 0:
-                token.stamp.sec += 1
-                next(work)
-            onward.publish(token)
-
-    def report() -> None:
-        if laps == 0:
-            onward.publish(Header())
-        header = Header(stamp=node.get_clock().now().to_msg())
-        mine = status("/world", OK, "", {"steps": laps})
-        reports.publish(DiagnosticArray(header=header, status=[mine]))
-
-    node.create_subscription(Header, f"ring{index}", relay, 10)
-    if index == 0:
-        node.create_timer(1, report)
-    executor.add_node(node)
-    while True:
-        executor.spin_until_future_complete(Future(), timeout_sec=0.05)
+class Case(NamedTuple):
+    parameters: dict[str, Any]
+    seconds: float
+    watched: Sequence[topics.Topic] = ()
 
 
-def measure(
-    commands: Sequence[Sequence[str]], seconds: float, watched: Sequence[topics.Topic] = ()
-) -> Figures:
-    """Returns steps a second, processor ms a step, and a step's bytes if it is the graph."""
-    node, executor = rclpy.create_node("benchmark"), EventsExecutor()
-    counts: list[tuple[float, int, float]] = []
-    sizes: dict[str, list[bytes]] = {topic.name: [] for topic in topics.LOOP}
-    pictured: dict[str, bytes] = {}
+class Count(NamedTuple):
+    seconds: float
+    steps: int
+    processor_seconds: float
 
-    def count(report: Any) -> None:
-        mine, stamp = report.status[0], report.header.stamp
-        steps = next(int(pair.value) for pair in mine.values if pair.key == "steps")
-        if mine.name == "/world" and steps > 200:
-            busy = sum(sum(psutil.Process(it.pid).cpu_times()[:2]) for it in processes)
-            counts.append((stamp.sec + stamp.nanosec / 1e9, steps, busy))
 
-    def wait(done: Callable[[], bool]) -> None:
-        while not done():
-            if any(process.poll() is not None for process in processes):
-                sys.exit("a node has died")
-            executor.spin_until_future_complete(Future(), timeout_sec=0.2)
+class Figures(NamedTuple):
+    rate: float
+    processor_ms: float  # For a step.
+    growth: float  # Of that, from the run's first third to its last.
+    loop_bytes: float  # For a step.
 
-    node.create_subscription(topics.DIAGNOSTICS.type, topics.DIAGNOSTICS.name, count, 10)
-    for kind, name, qos in watched:
-        node.create_subscription(kind, name, partial(pictured.__setitem__, name), qos, raw=True)
-    executor.add_node(node)
-    processes = [subprocess.Popen([sys.executable, *command]) for command in commands]
-    try:
-        wait(lambda: len(counts) > 1 and counts[-1][0] >= counts[0][0] + seconds)
-        took, steps, busy = (
-            last - first for first, last in zip(counts[0], counts[-1], strict=True)
+
+class Run:
+    """One checkout's four processes, and a node that listens to them."""
+
+    def __init__(self, checkout: Path, parameters: dict[str, Any]) -> None:
+        self.counts: list[Count] = []
+        self._node = rclpy.create_node("benchmark")
+        self._node.create_subscription(*topics.DIAGNOSTICS[:2], self._count, 10)
+        self._executor = EventsExecutor()
+        self._executor.add_node(self._node)
+        # `python -m` looks in its working folder first.
+        self._processes = [
+            subprocess.Popen([sys.executable, *command], cwd=checkout)
+            for command in graph(**parameters)
+        ]
+
+    def listen(self, topic: topics.Topic) -> list[int]:
+        """Gives a list that gains each message's size. Another checkout may use another type."""
+        self.wait(lambda: self._node.get_publishers_info_by_topic(f"/{topic.name}"))
+        offer = self._node.get_publishers_info_by_topic(f"/{topic.name}")[0]
+        package, _, name = offer.topic_type.split("/")
+        kind = getattr(importlib.import_module(f"{package}.msg"), name)
+        qos = topics.PROMPT if topic in topics.LOOP else topic.offered
+        sizes: list[int] = []
+        self._node.create_subscription(
+            kind, topic.name, lambda it: sizes.append(len(it)), qos, raw=True
         )
-        rate, cost = steps / took, 1000 * busy / steps
-        assert len(pictured) == len(watched), "a picture was never published"
-        if not node.count_publishers(topics.ACTION.name):
-            return rate, cost, 0
-        for kind, name, _ in topics.LOOP:
-            node.create_subscription(kind, name, sizes[name].append, topics.PROMPT, raw=True)
-        wait(lambda: all(len(each) > SIZED_STEPS for each in sizes.values()))
-        return rate, cost, round(sum(sum(map(len, each)) / len(each) for each in sizes.values()))
-    finally:
-        for process in processes:
+        return sizes
+
+    def wait(self, done: Callable[[], Any]) -> None:
+        while not done():
+            if any(process.poll() is not None for process in self._processes):
+                sys.exit("a node has died")
+            self._executor.spin_until_future_complete(Future(), timeout_sec=0.2)
+
+    def close(self) -> None:
+        for process in self._processes:
             process.terminate()
-        for process in processes:
+        for process in self._processes:
             process.wait()
-        executor.shutdown()
-        node.destroy_node()
+        self._executor.shutdown()
+        self._node.destroy_node()
+
+    def _count(self, report: Any) -> None:
+        status = report.status[0]
+        steps = next(int(pair.value) for pair in status.values if pair.key == "steps")
+        if status.name == "/world" and steps > WARM_UP_STEPS:
+            busy = sum(sum(psutil.Process(it.pid).cpu_times()[:2]) for it in self._processes)
+            stamp = report.header.stamp
+            self.counts.append(Count(stamp.sec + stamp.nanosec / 1e9, steps, busy))
+
+
+def processor_ms(first: Count, last: Count) -> float:
+    return 1000 * (last.processor_seconds - first.processor_seconds) / (last.steps - first.steps)
+
+
+def measure(checkout: Path, case: Case) -> Figures:
+    with closing(Run(checkout, case.parameters)) as run:
+        pictures = [run.listen(topic) for topic in case.watched]
+        run.wait(lambda: all(pictures))
+        run.counts.clear()
+        run.wait(lambda: len(run.counts) > 3)
+        run.wait(lambda: run.counts[-1].seconds >= run.counts[0].seconds + case.seconds)
+        counts = list(run.counts)
+        sizes = [run.listen(topic) for topic in topics.LOOP]
+        run.wait(lambda: min(map(len, sizes)) > SIZED_STEPS)
+    first, *_, last = counts
+    third = len(counts) // 3
+    return Figures(
+        rate=(last.steps - first.steps) / (last.seconds - first.seconds),
+        processor_ms=processor_ms(first, last),
+        growth=processor_ms(counts[-1 - third], last) / processor_ms(first, counts[third]),
+        loop_bytes=sum(map(mean, sizes)),
+    )
 
 
 def compare(options: argparse.Namespace, state_dir: str) -> None:
     given = {"episodes": 0, "seed": options.seed, "policy": options.policy, "state_dir": state_dir}
-
-    def ring(*flags: str) -> list[list[str]]:
-        return [[__file__, "--ring", str(index), *flags] for index in range(4)]
-
-    cases: dict[str, tuple[list[list[str]], Sequence[topics.Topic]]] = {
-        "ring, default executor": (ring("--plain"), ()),
-        "ring, events executor": (ring(), ()),
+    robot = {"world": "building", "mission": "search", "rooms": 8}
+    cases = {
+        "small": Case(given | {"rooms": 3}, options.seconds),
+        "large": Case(given | {"rooms": options.rooms}, options.long or options.seconds, PICTURES),
+        "robot": Case(given | robot, options.seconds),
     }
-    sizes = {3: (), options.rooms: (*topics.PICTURES, topics.STATUS)} if options.rooms else {3: ()}
-    for rooms, watched in sizes.items():
-        cases[f"ring + simulator, {rooms:,} rooms"] = ring("--simulate", str(rooms)), ()
-        nodes = graph(rooms=rooms, **given)
-        cases[f"graph, {rooms:,} rooms{', pictures' * bool(watched)}"] = nodes, watched
-    results: dict[str, list[Figures]] = {name: [] for name in cases}
+    checkouts = {"this": Path(__file__).resolve().parents[1]}
+    if options.against:
+        checkouts["other"] = options.against
+    results: dict[tuple[str, str], list[Figures]] = defaultdict(list)
     for _ in range(options.rounds):
-        for name, (commands, listened) in cases.items():
-            seconds = options.long if listened and options.long else options.seconds
-            results[name].append(measure(commands, seconds, listened))
-    plain, events, *_ = (median(rate for rate, *_ in rounds) for rounds in results.values())
-    print(f"{'':30}  steps/s  x default  x events  CPU ms/step  bytes/step  rounds")
-    for name, rounds in results.items():
-        rate, cost, size = map(median, zip(*rounds, strict=True))
-        ratios = f"{rate / plain:10.2f} {rate / events:9.2f}"
-        each = " ".join(f"{rate:.0f}" for rate, *_ in rounds)
-        print(f"{name:30} {rate:8.0f} {ratios} {cost:12.2f} {size or '':>11}  {each}")
+        for name in options.cases:
+            for which, checkout in checkouts.items():
+                results[name, which].append(measure(checkout, cases[name]))
+    print("case   checkout  steps/s  CPU ms/step  growth  bytes/step  CPU ms in each round")
+    for (name, which), rounds in results.items():
+        middle = Figures(*map(median, zip(*rounds, strict=True)))
+        each = " ".join(f"{it.processor_ms:.2f}" for it in rounds)
+        print(
+            f"{name:6} {which:8} {middle.rate:8.0f} {middle.processor_ms:12.2f} "
+            f"{middle.growth:7.2f} {middle.loop_bytes:11.0f}  {each}"
+        )
 
 
 def main() -> None:
+    names = ["small", "large", "robot"]
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, help="a checkout to measure beside this one")
+    parser.add_argument("--cases", nargs="+", choices=names, default=names)
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--long", type=float, help="seconds for the large graph, so its map grows")
+    parser.add_argument("--long", type=float, help="seconds for the large case, so its map grows")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=500_000)
-    parser.add_argument("--rooms", type=int, default=1000, help="of the large case; 0 skips it")
+    parser.add_argument("--rooms", type=int, default=1000, help="of the large case")
     parser.add_argument("--policy", default="dqn")
-    parser.add_argument("--ring", type=int, help=argparse.SUPPRESS)
-    parser.add_argument("--plain", action="store_true", help=argparse.SUPPRESS)
-    parser.add_argument("--simulate", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     os.environ.setdefault("ROS_DOMAIN_ID", "60")
-    with ros():
-        if options.ring is not None:
-            executor = SingleThreadedExecutor() if options.plain else EventsExecutor()
-            rooms = options.simulate
-            work = simulator_steps(rooms, options.seed) if rooms else repeat(None)
-            ring_member(options.ring, executor, work)
-        with tempfile.TemporaryDirectory() as state_dir:
-            compare(options, state_dir)
+    with ros(), tempfile.TemporaryDirectory() as state_dir:
+        compare(options, state_dir)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ one of the wrong type.
 
 import math
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -101,7 +102,7 @@ def to_observation(
     seen: Observation, final: bool, stamp: int, frame_id: str = MAP_FRAME
 ) -> msg.Observation:
     """`final` marks an episode's last observation."""
-    rows, columns, tiles, ids = seen.cells.T
+    rows, columns, tiles, ids = seen.cells.T.tolist()
     return msg.Observation(
         header=header(stamp, frame_id),
         episode=int(seen.episode),
@@ -111,10 +112,10 @@ def to_observation(
         row=int(seen.position[0]),
         column=int(seen.position[1]),
         heading=_number(seen.heading),
-        rows=flat(rows, "i"),
-        columns=flat(columns, "i"),
-        tiles=flat(tiles, "i"),
-        ids=flat(ids, "i"),
+        rows=rows,
+        columns=columns,
+        tiles=tiles,
+        ids=ids,
         confidence=flat(seen.confidence, "f"),
         cell_size=float(seen.frame.cell_size),
         origin_x=float(seen.frame.x),
@@ -134,8 +135,10 @@ def from_observation(message: msg.Observation) -> tuple[Observation, bool]:
     cells = table(message.rows, message.columns, message.tiles, message.ids)
     confidence = np.array(message.confidence, np.float32)
     require(len(confidence) == len(cells), "not one confidence for each cell")
-    require(((confidence >= 0) & (confidence <= 1)).all(), "a confidence outside 0 to 1")
-    require(_reach(cells, position) <= MAX_REACH, "a cell out of reach")
+    is_number = math.isfinite(sum(message.confidence))
+    require(is_number and _within(message.confidence, 0, 1), "a confidence outside 0 to 1")
+    for places, own in ((message.rows, message.row), (message.columns, message.column)):
+        require(_within(places, own - MAX_REACH, own + MAX_REACH), "a cell out of reach")
     frame = _frame(message.cell_size, message.origin_x, message.origin_y, message.origin_yaw)
     heading = _heading(message.heading)
     seen = Observation(episode, step, position, heading, cells, confidence, last_action, frame)
@@ -151,7 +154,7 @@ class Codec:
         self._shape = mission.input_shape
 
     def to_context(self, context: Context, stamp: int) -> msg.Context:
-        rows, columns, tiles, costs = context.changes.T
+        rows, columns, tiles, costs = context.changes.T.tolist()
         return msg.Context(
             header=header(stamp),
             episode=context.episode,
@@ -164,10 +167,10 @@ class Codec:
             row=int(context.position[0]),
             column=int(context.position[1]),
             heading=_number(context.heading),
-            rows=flat(rows, "i"),
-            columns=flat(columns, "i"),
-            tiles=flat(tiles, "i"),
-            costs=flat(costs, "i"),
+            rows=rows,
+            columns=columns,
+            tiles=tiles,
+            costs=costs,
             steering=[to_steering(context.steering)] if context.steering else [],
         )
 
@@ -175,9 +178,9 @@ class Codec:
         self._require_same_mission(message)
         require(message.state in self._mission.states, "an unknown state")
         changes = table(message.rows, message.columns, message.tiles, message.costs)
-        if len(changes):
-            require(_reach(changes, (0, 0)) < MAX_COORDINATE, "a cell out of range")
-            require(not (changes[:, 2:] >> 8).any(), "a tile or cost outside 0 to 255")
+        places = message.rows + message.columns
+        require(_within(places, -MAX_COORDINATE, MAX_COORDINATE), "a cell out of range")
+        require(_within(message.tiles + message.costs, 0, 255), "a tile or cost outside 0 to 255")
         return Context(
             *turn_of(message),
             position=_cell(message.row, message.column),
@@ -230,9 +233,9 @@ def _cell(row: int, column: int) -> Cell:
     return row, column
 
 
-def _reach(cells: NDArray[np.int32], centre: Cell) -> int:
-    """How many rows or columns the farthest cell is away."""
-    return int(np.abs(cells[:, :2] - np.array(centre, np.int64)).max(initial=0))
+def _within(numbers: Sequence[float], least: float, most: float) -> bool:
+    """On a step's few cells, this is much quicker than NumPy."""
+    return not numbers or (least <= min(numbers) and max(numbers) <= most)
 
 
 def _heading(number: int) -> int | None:
