@@ -20,6 +20,8 @@
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>nav2_bringup</exec_depend>
+  <exec_depend>nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <!-- Jazzy has had rclpy.experimental.EventsExecutor since 7.1.4. -->
@@ -29,19 +31,14 @@
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>slam_toolbox</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- setup.py has the whole list of Python libraries; some have no rosdep key. -->
-  <exec_depend>python3-gymnasium-pip</exec_depend>
-  <exec_depend>python3-networkx</exec_depend>
-  <exec_depend>python3-numba</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-stable-baselines3-pip</exec_depend>
-  <exec_depend>python3-torch</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
+  <!-- pip supplies the Python libraries of setup.py. Ubuntu 24.04 lacks several, such as torch. -->
 
   <test_depend>ament_cmake_pytest</test_depend>
 

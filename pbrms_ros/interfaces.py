@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from pbrms_ros.errors import InputError, needs_extra
 from pbrms_ros.storage import share, write_atomically
@@ -26,6 +27,13 @@ SOURCES = ("CMakeLists.txt", "package.xml", "msg", "action", "resource")
 LOG = "build.log"  # Every prefix that was made here has one, and no other folder is replaced.
 # The wheels bring a whole ROS, whose libraries must not be mixed with those of a sourced one.
 _OF_ANOTHER_ROS = ("PYTHONPATH", "LD_LIBRARY_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
+
+
+class _Environment(NamedTuple):
+    """Where pip installs for this user."""
+
+    base: Path
+    site_packages: Path
 
 
 def found_prefix() -> Path | None:
@@ -46,16 +54,18 @@ def require() -> None:
     if (prefix := found_prefix()) is None:
         raise InputError("the ROS interfaces are not built; run `pbrms interfaces`")
     if not is_current(prefix):
-        remedy = "pbrms interfaces" if (prefix / LOG).is_file() else "colcon build"
-        raise InputError(f"the ROS interfaces in {prefix} are of another version; run `{remedy}`")
+        raise InputError(
+            f"the ROS interfaces in {prefix} are of another version; run `{_command_for(prefix)}`"
+        )
 
 
 def provide(prefix: Path | None = None, again: bool = False) -> Path:
     """Builds them unless they are up to date. Python is told only of the default prefix."""
     _require_ros()
-    base, packages = _environment()
-    is_default = prefix is None
-    prefix = (prefix or base / "pbrms").expanduser().resolve()
+    if not prefix and (found := found_prefix()) and not (found / LOG).is_file():
+        require()  # colcon keeps these.
+        return found
+    prefix = prefix.expanduser().resolve() if prefix else _default_prefix()
     try:
         with _locked(prefix.parent):
             if prefix.exists() and any(prefix.iterdir()) and not (prefix / LOG).is_file():
@@ -70,11 +80,24 @@ def provide(prefix: Path | None = None, again: bool = False) -> Path:
             "run `pbrms interfaces` as its owner, or with --prefix"
         ) from None
     write_atomically(prefix / "setup.sh", _setup_script(prefix).encode())
-    if is_default:
-        write_atomically(packages / "pbrms_interfaces.pth", bytes(_site_packages(prefix)) + b"\n")
+    if prefix == _default_prefix():
+        path_file = _environment().site_packages / "pbrms_interfaces.pth"
+        write_atomically(path_file, bytes(_site_packages(prefix)) + b"\n")
     sys.path.append(str(_site_packages(prefix)))
     importlib.invalidate_caches()
     return prefix
+
+
+def _command_for(prefix: Path) -> str:
+    if not (prefix / LOG).is_file():
+        return "colcon build"
+    if prefix.resolve() == _default_prefix():
+        return "pbrms interfaces"
+    return f"pbrms interfaces --prefix {shlex.quote(str(prefix))}"
+
+
+def _default_prefix() -> Path:
+    return (_environment().base / "pbrms").resolve()
 
 
 def _definitions(folder: Path) -> dict[str, list[str]]:
@@ -97,15 +120,16 @@ def _require_ros() -> None:
 
 def _uses_wheels() -> bool:
     spec = find_spec("rclpy")
-    return bool(spec and spec.origin and Path(spec.origin).is_relative_to(_environment()[1]))
+    return bool(
+        spec and spec.origin and Path(spec.origin).is_relative_to(_environment().site_packages)
+    )
 
 
-def _environment() -> tuple[Path, Path]:
-    """The folder that pip installs into for this user, and its site-packages."""
+def _environment() -> _Environment:
     packages = Path(sysconfig.get_path("purelib"))
     if site.ENABLE_USER_SITE and sys.prefix == sys.base_prefix and not os.access(packages, os.W_OK):
-        return Path(site.getuserbase()), Path(site.getusersitepackages())
-    return Path(sys.prefix), packages
+        return _Environment(Path(site.getuserbase()), Path(site.getusersitepackages()))
+    return _Environment(Path(sys.prefix), packages)
 
 
 def _site_packages(prefix: Path) -> Path:
@@ -150,10 +174,10 @@ def _build(prefix: Path) -> None:
 
 def _build_environment() -> dict[str, str]:
     environment = dict(os.environ)
-    scripts = str(_environment()[0] / "bin")
+    scripts = str(_environment().base / "bin")
     environment["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
     if _uses_wheels():
-        environment["AMENT_PREFIX_PATH"] = str(_environment()[0])
+        environment["AMENT_PREFIX_PATH"] = str(_environment().base)
         environment.pop("PYTHONPATH", None)
     elif not environment.get("AMENT_PREFIX_PATH"):
         raise InputError("AMENT_PREFIX_PATH is not set; source your ROS 2's setup.bash first")
@@ -165,15 +189,15 @@ def _require_tools(path: str) -> None:
     def have(*names: str) -> bool:
         return any(shutil.which(name, path=path) for name in names)
 
-    c_compiler = (os.environ.get("CC") or "cc").split()[0]
-    cpp_compiler = (os.environ.get("CXX") or "c++").split()[0]
+    commands = os.environ.get("CC") or "cc", os.environ.get("CXX") or "c++"
+    compilers = [command.partition(" ")[0] for command in commands]
+    headers = Path(sysconfig.get_path("include"))
+    # By what is needed, and the Ubuntu package that has it.
     needs = {
-        ("a C and C++ compiler", "g++"): have(c_compiler) and have(cpp_compiler),
+        ("a C and C++ compiler", "g++"): all(map(have, compilers)),
         ("CMake", "cmake"): have("cmake"),
         ("make", "make"): have("ninja", "make"),
-        ("Python's headers", "python3-dev"): Path(
-            sysconfig.get_path("include"), "Python.h"
-        ).is_file(),
+        ("Python's headers", "python3-dev"): (headers / "Python.h").is_file(),
     }
     if missing := [need for need, is_met in needs.items() if not is_met]:
         names, packages = zip(*missing, strict=True)

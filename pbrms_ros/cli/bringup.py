@@ -1,5 +1,6 @@
 """`pbrms bringup` and `pbrms node`: the ROS 2 nodes, without the `ros2` command."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ from pbrms_ros import interfaces
 from pbrms_ros.cli.options import AgentOptions, Episodes, Json, Overwrite, Seed, print_result
 from pbrms_ros.cli.report_files import PictureFile, ReportFile, ReportFiles
 from pbrms_ros.errors import InputError
-from pbrms_ros.nodes.runtime.process import ROBOT_NODES, node_class, ros, spin
+from pbrms_ros.nodes.runtime.process import ROBOT_NODES, catch_signals, node_class, ros, spin
 from pbrms_ros.worlds.world import WorldOptions
 
 
@@ -38,7 +39,9 @@ def bringup(
     given = world.model_dump(exclude_unset=True) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
     if not interfaces.found_prefix():
+        catch_signals(signal.default_int_handler)  # So that the build tidies up.
         interfaces.provide()
+        catch_signals()
     interfaces.require()
     with ros():
         from pbrms_ros.nodes.graphs.together import play_together

@@ -19,5 +19,7 @@ def interfaces(
     ] = False,
 ) -> None:
     """Build the ROS 2 messages and actions, against a sourced ROS 2 or the `ros` extra."""
-    setup = shlex.quote(str(provide(prefix, again) / "setup.sh"))
-    print(f"The ROS interfaces are built. To use pbrms with the ros2 command: source {setup}")
+    built = provide(prefix, again)
+    print(f"The ROS interfaces are in {built}.")
+    if (setup := built / "setup.sh").is_file():
+        print(f"To use pbrms with the ros2 command: source {shlex.quote(str(setup))}")

@@ -11,10 +11,21 @@ from pathlib import Path
 
 import pytest
 
+from pbrms_ros import interfaces
 from pbrms_ros.nodes.runtime.process import NODES
 
 ROOT = Path(__file__).parents[2]
-SHIPPED = "config", "launch", "rm_specs", "schemas", "weights"
+SHIPPED = (
+    "action",
+    "config",
+    "launch",
+    "msg",
+    "resource",
+    "rm_specs",
+    "schemas",
+    "scripts",
+    "weights",
+)
 # Root may write anywhere, unless it gives that up.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
@@ -39,6 +50,7 @@ def prefix(tmp_path_factory):
     shutil.copytree(ROOT, source, ignore=others)
     call(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, source)
     [wheel] = folder.glob("*.whl")
+    assert wheel.name.endswith("-py3-none-any.whl")
     alone = "--no-deps", "--no-index", "--ignore-installed"
     call(sys.executable, "-m", "pip", "install", *alone, "--prefix", prefix, wheel)
     shutil.rmtree(source)
@@ -64,6 +76,7 @@ def test_the_wheel_has_all_that_ros_and_the_commands_look_for(prefix, installed)
     assert installed(sys.executable, "-c", asked).strip() == str(share)
     for name in SHIPPED:
         assert files(share / name) == files(ROOT / name)
+    assert all((share / name).exists() for name in interfaces.SOURCES)
     [package] = prefix.glob("lib/python*/site-packages/pbrms_ros")
     assert files(package) == files(ROOT / "pbrms_ros")
     assert (prefix / "share/ament_index/resource_index/packages/pbrms").is_file()

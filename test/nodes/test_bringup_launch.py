@@ -1,5 +1,6 @@
 """The real `ros2 launch`, on the installed package."""
 
+import os
 import shutil
 import signal
 
@@ -7,13 +8,17 @@ import psutil
 import pytest
 from graphs import alone
 
+from pbrms_ros import interfaces
+
 pytest.importorskip("launch_ros", reason="launch cannot be imported; it comes only with ROS 2")
 
 
 def launch(graph, **arguments):
     arguments = {"namespace": graph.namespace, "policy": "greedy"} | arguments
     given = [f"{name}:={value}" for name, value in arguments.items()]
-    return graph.run([shutil.which("ros2"), "launch", "pbrms", "bringup.launch.py", *given])
+    command = [shutil.which("ros2"), "launch", "pbrms", "bringup.launch.py", *given]
+    prefixes = f"{interfaces.found_prefix()}:{os.environ['AMENT_PREFIX_PATH']}"
+    return graph.run(command, {"AMENT_PREFIX_PATH": prefixes})
 
 
 def test_launch_plays_an_episode_respawns_a_stage_and_records(graph):
