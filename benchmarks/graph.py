@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from statistics import mean, median
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 import psutil
@@ -75,9 +75,11 @@ class Run:
         kind = getattr(importlib.import_module(f"{package}.msg"), name)
         qos = topics.PROMPT if topic in topics.LOOP else topic.offered
         sizes: list[int] = []
-        self._node.create_subscription(
-            kind, topic.name, lambda it: sizes.append(len(it)), qos, raw=True
-        )
+
+        def note(data: Any) -> None:
+            sizes.append(len(data))
+
+        self._node.create_subscription(kind, topic.name, note, qos, raw=True)
         return sizes
 
     def wait(self, done: Callable[[], Any]) -> None:
@@ -123,7 +125,7 @@ def measure(checkout: Path, case: Case) -> Figures:
         rate=(last.steps - first.steps) / (last.seconds - first.seconds),
         processor_ms=processor_ms(first, last),
         growth=processor_ms(counts[-1 - third], last) / processor_ms(first, counts[third]),
-        loop_bytes=sum(map(mean, sizes)),
+        loop_bytes=sum(map(fmean, sizes)),
     )
 
 
