@@ -24,7 +24,7 @@ def _pack(array: NDArray[Any]) -> str:
     return base64.b64encode(zlib.compress(buffer.getbuffer(), 1)).decode()
 
 
-def _unpack(text: str) -> NDArray[Any]:
+def unpack_array(text: str) -> NDArray[Any]:
     inflater = zlib.decompressobj()
     data = inflater.decompress(base64.b64decode(text), MAX_ARRAY_BYTES)
     if not inflater.eof:
@@ -40,7 +40,7 @@ Array = Annotated[
     NDArray[Any],
     GetPydanticSchema(
         lambda *_: core_schema.no_info_plain_validator_function(
-            _unpack, serialization=core_schema.plain_serializer_function_ser_schema(_pack)
+            unpack_array, serialization=core_schema.plain_serializer_function_ser_schema(_pack)
         )
     ),
 ]
@@ -51,7 +51,10 @@ Members = Annotated[set[_Item], PlainSerializer(lambda items: sorted(items))]
 
 
 class Stateful:
-    """The attributes annotated in the class body are the state. All others follow from them."""
+    """The attributes annotated in the class body are the state. All others follow from them.
+
+    One with a default there may be missing from a snapshot of an earlier release.
+    """
 
     def save(self) -> bytes:
         state = self._state()
@@ -85,7 +88,9 @@ class Stateful:
 
     def _adopt(self, state: dict[str, Any]) -> None:
         for name, adapter in self._adapters().items():
-            if adapter:
+            if adapter and name not in state and hasattr(type(self), name):
+                setattr(self, name, getattr(type(self), name))
+            elif adapter:
                 setattr(self, name, adapter.validate_python(state[name]))
             else:
                 getattr(self, name)._adopt(state.get(name, {}))

@@ -16,7 +16,7 @@ from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import play
 from pbrms_ros.machines.mission import Mission, load_mission
 from pbrms_ros.machines.review import review_mission
-from pbrms_ros.messages import NO_ID, UNKNOWN, Observation, Outcome
+from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Observation, Outcome
 from pbrms_ros.specs.documents import override
 from pbrms_ros.worlds.world import World, WorldOptions, make_world, mission_of, world_class
 
@@ -48,7 +48,8 @@ class WorldSuite:
             assert confidence.shape == (len(cells),), "confidence: one for each cell"
             assert ((confidence >= 0) & (confidence <= 1)).all(), "confidence: from 0 to 1"
             assert len(np.unique(cells[:, :2], axis=0)) == len(cells), "a cell is listed twice"
-            strangers = set(cells[:, 2].tolist()) - (set(vocabulary.names) - {UNKNOWN})
+            with_walls = {shown for shown, _, _ in vocabulary.codes_with_walls()}
+            strangers = set(cells[:, 2].tolist()) - (set(vocabulary.names) - {UNKNOWN}) - with_walls
             assert not strangers, f"tile codes {strangers} are not in the vocabulary"
             assert (cells[:, 3] >= NO_ID).all(), f"an id is below {NO_ID}"
             assert [type(part) for part in seen.position] == [int, int], "position: two plain ints"
@@ -96,11 +97,16 @@ class WorldSuite:
             action, expected = actions[after.last_action or 0], before.position
             if offset := action.offset(before.heading):
                 ahead = expected[0] + offset[0], expected[1] + offset[1]
-                codes = before.cells[(before.cells[:, :2] == ahead).all(axis=1), 2]
-                tile = vocabulary.tiles[vocabulary.names[codes[0]]] if codes.size else None
-                if tile is None or not (tile.roam or not (tile.cost or tile.opened_by)):
+                shown = {(row, column): code for row, column, code, _ in before.cells.tolist()}
+                if ahead not in shown:
                     continue
-                expected = ahead if tile.cost else expected
+                tile = vocabulary.tiles[vocabulary.names[vocabulary.bare_codes[shown[ahead]]]]
+                if not (tile.roam or not (tile.cost or tile.opened_by)):
+                    continue
+                way = HEADINGS.index(offset)
+                ours = vocabulary.wall_sides[shown.get(expected, UNKNOWN)] >> way
+                theirs = vocabulary.wall_sides[shown[ahead]] >> (way + 2) % 4
+                expected = ahead if tile.cost and not (ours | theirs) & 1 else expected
             assert after.position == expected, (
                 f"{action} led from {before.position} to {after.position}"
             )

@@ -13,8 +13,9 @@ from pbrms_ros.belief.things import Thing, in_reach
 from pbrms_ros.belief.tracks import Tracks
 from pbrms_ros.belief.unseen import Unseen
 from pbrms_ros.errors import InputError
+from pbrms_ros.grids.barring import Barring
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.messages import UNKNOWN, Cell, Observation
+from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell, Observation
 from pbrms_ros.snapshots import Array
 
 
@@ -36,6 +37,7 @@ class Belief(Knowledge):
     def __init__(self, mission: Mission) -> None:
         self.vocabulary = vocabulary = mission.vocabulary
         self.grid = BeliefMap(vocabulary)
+        self.barring = Barring(self.grid)
         self.forecast = Forecast(self.grid)
         self.unseen = Unseen(self.grid)
         self.tracks = Tracks(self.grid, self.unseen)
@@ -44,6 +46,7 @@ class Belief(Knowledge):
         self.revision = self.closures = self.moves = self.slips = 0
         self._actions = {action.code: action for action in vocabulary.actions.values()}
         self._hazard = vocabulary.hazard and vocabulary.tiles[vocabulary.hazard.tile].code
+        self._barred = mission.ever_barred
         self._things = {
             tile.code: name
             for name, tile in vocabulary.tiles.items()
@@ -62,6 +65,11 @@ class Belief(Knowledge):
     @property
     def area(self) -> float:
         return self.unseen.area
+
+    @property
+    def underfoot(self) -> str | None:
+        grid = self.grid
+        return self.vocabulary.names[grid.tiles.item(grid.at(self.position))]
 
     def clearance(self) -> float:
         return self.forecast.clearance(self.position)
@@ -102,11 +110,13 @@ class Belief(Knowledge):
         self.unseen.spread(seen.position, seen.step)
         things += self.tracks.update(seen, people)
         self.unseen.clear(seen)
+        if self.instances.watch_touches:
+            self.instances.stand_on(self.underfoot, seen.step)
         self.instances.update(things, seen.step)
         if self.forecast.spec and (repriced := self.forecast.update(changes)).size:
             self.revision, self.closures = self.revision + 1, self.closures + 1
-            return np.concatenate([changes[:, :4], repriced])
-        return changes[:, :4].copy()
+            return self._published(np.concatenate([changes[:, :4], repriced]))
+        return self._published(changes)
 
     def reopen(self) -> NDArray[np.int32]:
         """Makes the obstacles that are out of view unknown again, and returns the changes."""
@@ -117,7 +127,15 @@ class Belief(Knowledge):
         cells = map(grid.cell, np.flatnonzero(np.isin(grid.tiles, plain)).tolist())
         changes = grid.forget([cell for cell in cells if cell not in in_view])
         self._follow(changes)
-        return changes[:, :4].copy()
+        return self._published(changes)
+
+    def _published(self, changes: NDArray[np.int32]) -> NDArray[np.int32]:
+        """In the form of Context.changes."""
+        self.barring.follow(changes)
+        return self.grid.add_walls(changes[:, :4].copy())
+
+    def _restored(self) -> None:
+        self.barring = Barring(self.grid)
 
     def _follow(self, changes: NDArray[np.int32]) -> list[Thing]:
         self.revision += 1
@@ -125,6 +143,10 @@ class Belief(Knowledge):
         things = []
         for row, column, code, cost, label, old_code, old_cost, old_label in changes.tolist():
             self.closures += old_cost > 0 and not 0 < cost <= old_cost
+            if (code, label) == (old_code, old_label):  # Only its walls have changed.
+                self.closures += 1
+                continue
+            self.closures += old_cost > 0 and code in self._barred
             if old_code in self._things:
                 name = self._things[old_code]
                 if reached := in_reach((row, column), self.position) and code != self._hazard:
@@ -146,6 +168,7 @@ class Belief(Knowledge):
         action = self._actions.get(-1 if seen.last_action is None else seen.last_action)
         if self.windows and action and (offset := action.offset(self.heading)):
             intended = self.position[0] + offset[0], self.position[1] + offset[1]
-            if self.grid.floor.item(self.grid.at(intended)):
+            shut = self.grid.walled(self.position, HEADINGS.index(offset))
+            if self.grid.floor.item(self.grid.at(intended)) and not shut:
                 self.moves += 1
                 self.slips += seen.position != intended

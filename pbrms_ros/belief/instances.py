@@ -16,7 +16,7 @@ import numpy as np
 from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.belief.things import Thing
 from pbrms_ros.machines.facts import TIMERS
-from pbrms_ros.machines.machine import Machine
+from pbrms_ros.machines.machine import Machine, State
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import NO_ID, Cell
 from pbrms_ros.snapshots import Members, Stateful
@@ -41,12 +41,23 @@ class Instance:
     near: bool = False
     failures: int = 0
 
+    def place_of(self, state: State) -> Cell | None:
+        """Where the first of the state's targets is that it knows."""
+        for tile in state.targets:
+            if tile in self.things:
+                return self.things[tile]
+        return None
+
+    def has_done(self, state: State) -> bool:
+        return not self.gone.isdisjoint(state.targets)
+
 
 class Instances(Stateful):
     all: dict[str, Instance]
     inventory: dict[str, dict[int, int]]  # Tile, then id, then how many are held.
     alarms: list[tuple[int, str]]
     step: int
+    underfoot: str | None = None  # The tile that the agent stands on, if a guard asks for any.
 
     def __init__(self, mission: Mission, grid: BeliefMap | None) -> None:
         """With no grid, it keeps no marks."""
@@ -60,7 +71,18 @@ class Instances(Stateful):
                 self._rules[machine.name] = rules = _Rules(machine, self)
                 for tile in rules.tiles:
                     self.machines_of.setdefault(tile, []).append(machine)
+        self.watch_touches = any(rules.touches for rules in self._rules.values())
         self._restored()
+
+    def stand_on(self, tile: str | None, step: int) -> None:
+        """Stepping on or off a tile is news for each instance whose guards ask about it."""
+        changed = {tile} ^ {self.underfoot}
+        self.underfoot = tile
+        self.step = step
+        concerned = {name for name, rules in self._rules.items() if rules.touches & changed}
+        for instance in list(self.all.values()) if concerned else ():
+            if instance.machine in concerned:
+                self._settle(instance)
 
     def update(self, things: list[Thing], step: int) -> None:
         self.step = step
@@ -142,9 +164,9 @@ class Instances(Stateful):
                 instance.succeeded = rules.succeeds(instance, edge)
             self._move(instance, edge.target)
         offers = {
-            state.key: instance.things[state.target]
+            state.key: cell
             for state, when in rules.choices[instance.state]
-            if state.target in instance.things and when(instance)
+            if (cell := instance.place_of(state)) and when(instance)
         }
         if offers != instance.offers:
             self._withdraw(instance)
@@ -191,8 +213,10 @@ class _Rules:
         # Weakly, or a cycle would keep each episode's map until a full garbage collection.
         self.machine, self.instances = machine, weakref.proxy(instances)
         graph, states, guards = machine.graph, machine.states, machine.guards()
-        self.tiles = {state.target for state in states.values()}
-        self.tiles |= {fact.argument for g in guards for fact in g.facts if fact.argument}
+        facts = [fact for guard in guards for fact in guard.facts]
+        self.touches = {fact.argument for fact in facts if fact.name == "at"}
+        self.tiles = {tile for state in states.values() for tile in state.targets}
+        self.tiles |= {fact.argument for fact in facts if fact.argument and fact.name != "at"}
         # A comparison can change its answer on reaching the number, or on passing it.
         self.timers = {
             timer: {
@@ -220,7 +244,7 @@ class _Rules:
         """Whether to end by this edge is success. Time passing, or losing sight, is no deed."""
         if edge.target in self.machine.failures:
             return False
-        if self.machine.states[instance.state].target in instance.gone:
+        if instance.has_done(self.machine.states[instance.state]):
             return True
         # The guard may ask for an earlier deed, as in `gone(wound) and elapsed >= 40`.
         return not edge.holds(replace(instance, gone=set()))
@@ -228,14 +252,15 @@ class _Rules:
     def succeeded_earlier(self, instance: Instance) -> bool:
         """For a snapshot of release 0.1.0, which does not say by which edge an instance ended."""
         before = [self.machine.states[it] for it in self.machine.graph.predecessors(instance.state)]
-        done = all(state.target in instance.gone for state in before)
+        done = all(map(instance.has_done, before))
         return done and instance.state not in self.machine.failures
 
     def _reader(self, fact: Fact) -> Reader[Instance]:
         tile, owner, states = fact.argument or "", self.instances, self.machine.states
         readers: dict[str, Reader[Instance]] = {
             "age": lambda it: owner.step - it.born,
-            "done": lambda it: states[it.state].target in it.gone,
+            "at": lambda _: owner.underfoot == tile,
+            "done": lambda it: it.has_done(states[it.state]),
             "elapsed": lambda it: owner.step - it.entered,
             "failures": lambda it: it.failures,
             "gone": lambda it: tile in it.gone,

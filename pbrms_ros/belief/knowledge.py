@@ -88,6 +88,11 @@ class Knowledge(Stateful):
         """The agent's row and column, which for a robot lie between cells."""
         return self.position
 
+    @property
+    def underfoot(self) -> str | None:
+        """The tile on which the agent stands, in a world of cells."""
+        return None
+
     def clearance(self) -> float:
         """Steps until the hazard comes."""
         return float("inf")

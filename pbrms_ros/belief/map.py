@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from pbrms_ros.errors import InputError
 from pbrms_ros.grids.grid import BLOCK, Grid, Layer
 from pbrms_ros.grids.kernel import Bytes, Bytes2, Floats, Floats2, Ints, Ints2, kernel
-from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Observation
+from pbrms_ros.grids.walls import walled
+from pbrms_ros.messages import HEADINGS, NO_ID, UNKNOWN, Cell, Observation
 from pbrms_ros.snapshots import Array
 from pbrms_ros.specs.vocabulary import Vocabulary
 
@@ -28,7 +29,6 @@ class BeliefMap(Grid):
         "mass": Layer(np.float32, 1),
         "clocks": Layer(np.int32, -1, BLOCK),
         "marks": Layer(np.uint64, 0),
-        "shelved": Layer(np.bool_, False),
         "clear": Layer(np.int32, -NEVER),
         "due": Layer(np.int32, NEVER),
     }
@@ -38,14 +38,13 @@ class BeliefMap(Grid):
     mass: Array  # See Unseen.
     clocks: Array
     marks: Array  # One bit per state that has an instance's target here.
-    shelved: Array  # Targets that the agent has given up on.
     clear: Array  # The last spread after which the cell was sensed to be free of the hazard,
     due: Array  # and the one that should bring it. See Forecast.
     counts: Array  # Cells by tile code. For UNKNOWN, the sides that it shares with walkable cells.
     reach: int  # How far the sensor has been seen to see.
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        super().__init__()
+        super().__init__(vocabulary)
         self.vocabulary = vocabulary
         if not vocabulary.hazard:
             del self._layers["clear"], self._layers["due"]
@@ -82,7 +81,10 @@ class BeliefMap(Grid):
             self.costs,
             self.floor,
             self.support,
+            self.walls,
             self.counts,
+            self.vocabulary.bare_codes,
+            self.vocabulary.wall_sides,
             self._kinds,
             self.vocabulary.costs,
             self._under_movers,
@@ -96,10 +98,13 @@ class BeliefMap(Grid):
 
 
 @kernel
-def _open_sides(tiles: Bytes2, costs: Bytes2, row: int, column: int) -> int:
+def _open_sides(tiles: Bytes2, costs: Bytes2, walls: Bytes2, row: int, column: int) -> int:
     """How many of a cell's sides lie between walkable and unknown ground."""
     sides = 0
-    for near in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
+    for way, (down, right) in enumerate(HEADINGS):
+        near = row + down, column + right
+        if walled(walls, row * tiles.shape[1] + column, way):
+            continue
         if tiles[row, column] == UNKNOWN:
             sides += costs[near] > 0
         elif costs[row, column]:
@@ -118,7 +123,10 @@ def _weigh(
     costs: Bytes2,
     floor: Bytes2,
     support: Floats2,
+    walls: Bytes2,
     counts: Ints,
+    bare_codes: Bytes,
+    wall_sides: Bytes,
     kinds: Bytes,
     tile_costs: Bytes,
     under_movers: int,
@@ -126,10 +134,12 @@ def _weigh(
     changes, movers = np.empty((len(cells), 8), np.int32), np.empty(len(cells), np.int32)
     changed = moving = 0
     for index in range(len(cells)):
-        if not 0 <= cells[index, 2] <= UNKNOWN or kinds[cells[index, 2]] == _ALIEN:
+        if not 0 <= cells[index, 2] <= UNKNOWN or kinds[bare_codes[cells[index, 2]]] == _ALIEN:
             return changes[:0], movers[:0], index
     for index in range(len(cells)):
-        row, column, tile, label = cells[index]
+        row, column, shown, label = cells[index]
+        tile = bare_codes[shown]
+        sides = wall_sides[shown]
         at = row - top, column - left
         old, sure = tiles[at], confidence[index]
         if kinds[tile] == _MOVER:
@@ -139,7 +149,7 @@ def _weigh(
                 continue
             tile, label = under_movers, NO_ID
         weight = 2 * MAX_SUPPORT if sure >= 1 else -math.log1p(-sure)
-        if tile == old and label == ids[at]:
+        if tile == old and label == ids[at] and (not walls.size or sides == walls[at]):
             support[at] = min(support[at] + weight, MAX_SUPPORT)
             continue
         support[at] -= weight
@@ -151,9 +161,11 @@ def _weigh(
         change[0], change[1], change[2], change[3], change[4] = row, column, tile, cost, label
         change[5], change[6], change[7] = old, costs[at], ids[at]
         changed += 1
-        counts[UNKNOWN] -= _open_sides(tiles, costs, *at)
+        counts[UNKNOWN] -= _open_sides(tiles, costs, walls, *at)
         counts[old] -= old != UNKNOWN
         tiles[at], ids[at], costs[at], floor[at] = tile, label, cost, kinds[tile] == _ROAMED
         counts[tile] += tile != UNKNOWN
-        counts[UNKNOWN] += _open_sides(tiles, costs, *at)
+        if walls.size:
+            walls[at] = sides
+        counts[UNKNOWN] += _open_sides(tiles, costs, walls, *at)
     return changes[:changed], movers[:moving], -1

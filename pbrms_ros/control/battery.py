@@ -4,6 +4,7 @@ import math
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.grids.flood import Flood
+from pbrms_ros.machines.mission import Mission
 from pbrms_ros.snapshots import Stateful
 
 EXACT_BELOW = 30  # A larger answer may be an underestimate, which saves a flood at most steps.
@@ -26,8 +27,11 @@ class Reserve(Stateful):
 class Battery(Reserve):
     measured: dict[str, tuple[int, int, int]]  # By tile: the distance, the step and the closures.
 
-    def __init__(self, belief: Belief) -> None:
-        self.belief, self.measured, self._flood = belief, {}, Flood()
+    def __init__(self, mission: Mission, belief: Belief) -> None:
+        self.mission = mission
+        self.belief = belief
+        self.measured = {}
+        self._flood = Flood(belief.grid)
 
     def spare_steps(self, tile: str, budget: int | None) -> float:
         belief, grid = self.belief, self.belief.grid
@@ -40,13 +44,19 @@ class Battery(Reserve):
             spare = left - self._steps_for(distance + belief.step - step)
             if closures == belief.closures and (spare >= EXACT_BELOW or step == belief.step):
                 return spare
+        costs = belief.barring.layer("costs", self._barred_toward(tile))
         found, distance = self._flood.nearest(
-            grid.costs, grid.at(belief.position), lambda cells: grid.tiles.take(cells) == code
+            costs, grid.at(belief.position), lambda cells: grid.tiles.take(cells) == code
         )
         if found is None:
             return math.inf
         self.measured[tile] = distance, belief.step, belief.closures
         return left - self._steps_for(distance)
+
+    def _barred_toward(self, tile: str) -> frozenset[int]:
+        """What the states that go there will have to walk around."""
+        going = [key for key, state in self.mission.states.items() if tile in state.targets]
+        return frozenset().union(*(self.mission.barred[key] for key in going))
 
     def _steps_for(self, distance: int) -> float:
         """Allows for turning, and for slips at the rate seen so far, to three deviations."""

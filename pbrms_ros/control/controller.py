@@ -1,6 +1,6 @@
 """Algorithm 1: each step, take the highest-priority state that the belief entails."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,21 +9,25 @@ import numpy as np
 from pbrms_ros.belief.knowledge import Knowledge
 from pbrms_ros.control.battery import Reserve
 from pbrms_ros.control.finder import Finder, Target
+from pbrms_ros.control.migration import with_exclusions
 from pbrms_ros.control.order import Order
 from pbrms_ros.control.parts import parts_for
 from pbrms_ros.control.progress import Progress
-from pbrms_ros.machines.machine import State
+from pbrms_ros.machines.machine import Machine, State
 from pbrms_ros.machines.mission import Limits, Mission
 from pbrms_ros.messages import Context, Frame, Observation
 from pbrms_ros.plans import Chooser, Frozen
 from pbrms_ros.snapshots import Stateful
 from pbrms_ros.specs.guards import ALWAYS, Fact, Reader
 
+Edge = tuple[str, Reader["Controller"]]  # The node that it leads to, and its guard.
+
 
 @dataclass(frozen=True)
 class Choice:
     rank: int  # An index into Mission.ranks.
     target: Target
+    waiting: bool = False  # No state is valid, so the agent keeps to where it is.
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,13 @@ class Controller(Stateful):
             for machine in alone
             for name, state in machine.states.items()
         }
+        # These are tested whichever state is active, as the agent may touch a tile for another.
+        self._edges_on_touch = {
+            state.key: edges
+            for machine in alone
+            for name, state in machine.states.items()
+            if (edges := _on_touch(machine, name))
+        }
         # An instance's own guards are settled in the belief, as news of it arrives.
         self._guards = [
             [
@@ -109,6 +120,8 @@ class Controller(Stateful):
         choice = self._select(kept if closures == belief.closures else None)
         if choice is None and self.targets.take_up_again():
             choice = self._select(None)
+        if choice is None and self.mission.fallback is None:
+            choice = self._wait(last)
         if choice is None:
             changes = np.concatenate([changes, belief.reopen()])
             self.reopenings += 1
@@ -131,18 +144,35 @@ class Controller(Stateful):
     def _review(self, last: Choice, map_changed: bool) -> bool:
         """Steps the active machine (lines 11 to 14). Returns whether to keep its target."""
         state, belief = self._states[last.rank], self.belief
+        self.completed = False
+        for machine, name in self.positions.items() if self._edges_on_touch else ():
+            if last.waiting or machine != state.machine:
+                self._follow(machine, self._edges_on_touch.get(f"{machine}.{name}", ()))
+        if last.waiting:
+            return False
         self.completed = self.targets.achieved(state, last.target)
-        for to, when in self._edges.get(state.key, ()):
-            if when(self):
-                ongoing = to in self.mission.machines[state.machine].states
-                self.positions[state.machine] = to if ongoing else self._initial[state.machine]
-                break
+        self._follow(state.machine, self._edges.get(state.key, ()))
         progressed = self.completed or map_changed
         if not self.progress.watch(belief.position, last.target.cell, progressed):
             return True
         if self.progress.gives_up(last.target.cell):
             self.targets.give_up(last.target)
         return False
+
+    def _follow(self, machine: str, edges: Iterable[Edge]) -> None:
+        """Takes the first edge that holds. From a terminal state the machine starts again."""
+        for to, when in edges:
+            if when(self):
+                ongoing = to in self.mission.machines[machine].states
+                self.positions[machine] = to if ongoing else self._initial[machine]
+                return
+
+    def _wait(self, last: Choice | None) -> Choice:
+        """In the first state that some machine is in, which keeps it off that state's tiles."""
+        in_force = (self.positions.get(state.machine) == state.name for state in self._states)
+        rank = next((index for index, is_in in enumerate(in_force) if is_in), 0)
+        spot = last.target if last and last.waiting else Target(self.belief.position)
+        return Choice(rank, spot, waiting=True)
 
     def _select(self, kept: Choice | None) -> Choice | None:
         """Line 15. A state keeps its target while it can, so that it does not shuttle."""
@@ -170,6 +200,9 @@ class Controller(Stateful):
 
     def _enter(self, choice: Choice, last: Choice | None) -> State:
         state, instances = self._states[choice.rank], self.belief.instances
+        if choice.waiting:
+            self.choice = choice
+            return state
         if choice.target.instance is None:
             self.positions[state.machine] = state.name
         else:
@@ -188,10 +221,14 @@ class Controller(Stateful):
         """The reason for the current choice, in a sentence."""
         if self.choice is None:
             return "nothing has been observed yet"
+        if self.choice.waiting:
+            return "no state has a target that can be reached, so it waits"
         ranks, target = self.mission.ranks, self.choice.target
         rank, state = ranks[self.choice.rank], self._states[self.choice.rank]
         metres = "({:.2f}, {:.2f}) m".format(*self.frame.point(*target.cell))
-        grounds = [f"{state.target} at {target.cell if self.frame == Frame() else metres}"]
+        grounds = [
+            f"{target.tile or state.target} at {target.cell if self.frame == Frame() else metres}"
+        ]
         grounds += [f"within {rank.within} steps"] if rank.within else []
         grounds += [str(guard) for guard in (state.when, rank.when) if guard != ALWAYS]
         owner = f" of {target.instance}" if target.instance else ""
@@ -208,11 +245,28 @@ class Controller(Stateful):
             f"at step {self.switch.step}"
         )
 
+    def _adopt(self, state: dict[str, Any]) -> None:
+        super()._adopt(with_exclusions(state))
+
+
+def _on_touch(machine: Machine, name: str) -> list[Edge]:
+    edges = machine.graph.edges(name, data="when")
+    return [(to, when.bind(_reader)) for _, to, when in edges if when.asks("at")]
+
+
+def _achieved(controller: Controller, tile: str) -> bool:
+    choice, state = controller.choice, controller.state
+    if not (controller.completed and choice and state):
+        return False
+    return (choice.target.tile or state.target) == tile
+
 
 def _reader(fact: Fact) -> Reader[Controller]:
     word = fact.argument or ""
     readers: dict[str, Callable[[Controller], Any]] = {
         "aborted": lambda it: it.aborted,
+        "achieved": lambda it: _achieved(it, word),
+        "at": lambda it: it.belief.underfoot == word,
         "area": lambda it: it.belief.area,
         "at_home": lambda it: it.battery.at_home,
         "clearance": lambda it: it.belief.clearance(),

@@ -13,6 +13,7 @@ class Target(NamedTuple):
     cell: Cell
     instance: str | None = None  # None in a machine that has one instance.
     facing: float | None = None  # The yaw that a robot should have there.
+    tile: str | None = None  # Which of its state's tiles it is, in a machine with one instance.
 
 
 class Finder(Stateful):
@@ -22,7 +23,7 @@ class Finder(Stateful):
         raise NotImplementedError
 
     def find(self, state: State, within: int | None, risk: float) -> Target | None:
-        """The state's nearest target, if it has one that can be reached in so many steps."""
+        """The state's best target, if it has one that can be reached in so many steps."""
         raise NotImplementedError
 
     def keep(self, state: State, target: Target) -> Target | None:

@@ -22,7 +22,7 @@ def parts_for(mission: Mission) -> Parts:
     if mission.vocabulary.drives:
         return _in_metres(mission)
     belief = Belief(mission)
-    return Parts(belief, Targets(mission, belief), Battery(belief), Progress())
+    return Parts(belief, Targets(mission, belief), Battery(mission, belief), Progress())
 
 
 def _in_metres(mission: Mission) -> Parts:

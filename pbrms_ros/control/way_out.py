@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 
 from pbrms_ros.belief.belief import Belief
 from pbrms_ros.belief.readings import WARNING, probed
+from pbrms_ros.control.exclusions import Exclusions
 from pbrms_ros.grids.kernel import Bytes, Bytes2, Ints, Ints2, kernel
 from pbrms_ros.messages import HEADINGS, Cell
-from pbrms_ros.snapshots import Array, Stateful
+from pbrms_ros.snapshots import Stateful
 
 PACE = 1.3  # Steps per unit of cost, which allows for turning.
 ERRAND = 6  # Steps spent at a target.
@@ -18,13 +19,14 @@ _OPEN, _SHUT, _EXIT = 1, 2, 3
 
 class WayOut(Stateful):
     refuge: tuple[Cell, int] | None  # A cell, and a step at which one can still get out from it.
-    written_off: Array  # Cells that were shelved here, to be judged again as things change.
-    judged: tuple[int, int]  # The spreads and the known exits when they were.
+    judged: tuple[int, int]  # The spreads and the known exits at the last review.
     kept: bool  # Whether the mission asks for a way out at present.
 
-    def __init__(self, belief: Belief) -> None:
+    def __init__(self, belief: Belief, exclusions: Exclusions) -> None:
         self.belief, words = belief, belief.vocabulary
-        self.refuge, self.written_off, self.judged = None, np.empty((0, 2), np.int32), (0, 0)
+        self._exclusions = exclusions
+        self.refuge = None
+        self.judged = (0, 0)
         self.kept = True
         passable = {name: tile for name, tile in words.tiles.items() if tile.cost}
         self._kinds = words.table(
@@ -42,14 +44,12 @@ class WayOut(Stateful):
         if belief.forecast.stale:
             self.refuge = None
         now = belief.forecast.spreads, sum(map(grid.counts.item, self._exits))
-        if (now != self.judged or not kept) and self.written_off.size:
-            grid.shelved[tuple((self.written_off - (grid.top, grid.left)).T)] = False
-            self.written_off = self.written_off[:0]
-            belief.revision += 1
+        if now != self.judged or not kept:
+            self._exclusions.release_cut_off()
         self.judged, self.kept = now, kept
 
     def allows(self, target: Cell) -> bool:
-        """If it does not, it shelves all the ground that would be cut off with the target."""
+        """If it does not, it excludes all the ground that would be cut off with the target."""
         belief, grid = self.belief, self.belief.grid
         if not (self.kept and belief.forecast.zone.size):
             return True
@@ -66,9 +66,7 @@ class WayOut(Stateful):
         # With no way out left to keep, the best hope is to search on for another.
         if cut_off is None or self._trapped(belief.position, step - ERRAND) is not None:
             return True
-        cut_off = cut_off[~grid.shelved.take(cut_off)]
-        grid.shelved.put(cut_off, True)
-        self.written_off = np.concatenate([self.written_off, grid.listing(cut_off)[:, :2]])
+        self._exclusions.add_cut_off(cut_off)
         return False
 
     def _trapped(

@@ -5,7 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from pbrms_ros.grids.grid import Grid
 from pbrms_ros.grids.kernel import Bytes2, Flags, Ints, Ints2, kernel
+from pbrms_ros.grids.walls import NO_WALLS, walled
 from pbrms_ros.messages import Cell
 
 FAR = 2**30  # The distance of a cell that the flood has not reached.
@@ -18,7 +20,9 @@ class Flood:
     goes through it. Every cell within `limit` has its exact distance.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, grid: Grid | None = None) -> None:
+        """No path crosses the walls between the cells of `grid`."""
+        self._grid = grid
         self.distances: NDArray[np.int32] = np.empty((0, 0), np.int32)
         self._order = self._queue = np.empty(0, np.int32)
         self._count = 0
@@ -34,8 +38,9 @@ class Flood:
             self.distances = np.full(costs.shape, FAR, np.int32)
             self._order, self._queue = np.empty((2, costs.size), np.int32)
             self._count = 0
+        walls = self._grid.walls if self._grid else NO_WALLS
         self._count, self.limit = _fill(
-            costs, self.distances, self._order, self._queue, self._count, *start, limit
+            costs, walls, self.distances, self._order, self._queue, self._count, *start, limit
         )
 
     def nearest(
@@ -58,6 +63,12 @@ class Flood:
                 return None, self.limit + 1
             radius *= 3
 
+    def between(self, costs: NDArray[np.uint8], start: Cell, end: Cell, limit: int) -> int:
+        """The distance from one cell to another, or FAR if that is more than the limit."""
+        goal = end[0] * costs.shape[1] + end[1]
+        found, distance = self.nearest(costs, start, lambda cells: cells == goal, limit)
+        return FAR if found is None else distance
+
 
 @kernel
 def _first_nearest(cells: Ints, wanted: Flags, distances: Ints2) -> tuple[int, int]:
@@ -71,6 +82,7 @@ def _first_nearest(cells: Ints, wanted: Flags, distances: Ints2) -> tuple[int, i
 @kernel
 def _fill(
     costs: Bytes2,
+    walls: Bytes2,
     distances: Ints2,
     order: Ints,
     queue: Ints,
@@ -83,6 +95,7 @@ def _fill(
     cost, distance = costs.reshape(size), distances.reshape(size)
     for index in range(count):
         distance[order[index]] = FAR
+    has_walls = walls.size > 0
     start = row * width + column
     distance[start], order[0], queue[0] = 0, start, start
     count, head, tail, waiting = 1, 0, 1, 1
@@ -96,8 +109,8 @@ def _fill(
                 tail = tail + 1 if tail + 1 < size else 0
                 waiting += 1
                 continue
-            for near in (cell - width, cell + width, cell - 1, cell + 1):
-                if distance[near] == FAR:
+            for near, way in ((cell - width, 0), (cell + width, 2), (cell - 1, 3), (cell + 1, 1)):
+                if distance[near] == FAR and not (has_walls and walled(walls, cell, way)):
                     distance[near] = level + max(cost[near], 1)
                     order[count] = near
                     count += 1

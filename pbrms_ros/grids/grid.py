@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from pbrms_ros.errors import InputError
 from pbrms_ros.grids.kernel import Ints2, kernel
+from pbrms_ros.grids.walls import NO_WALLS, walled
 from pbrms_ros.messages import UNKNOWN, Cell
 from pbrms_ros.snapshots import Array, Stateful
+from pbrms_ros.specs.vocabulary import Vocabulary
 
 BLOCK = 8
 MARGIN = 48  # Unknown cells kept around all that was seen, so that kernels check no bounds.
@@ -32,12 +34,16 @@ class Grid(Stateful):
     left: int
     tiles: Array
     costs: Array
+    walls: Array = NO_WALLS  # Between cells. It grows only in a world that has them.
 
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self.top = self.left = 0
         self._layers = dict(self.LAYERS)  # Those that grow. The others stay empty.
         for name, layer in self.LAYERS.items():
             setattr(self, name, np.empty((0, 0), layer.dtype))
+        self._words_for_walls = vocabulary if vocabulary and vocabulary.walls else None
+        if self._words_for_walls:
+            self._layers["walls"] = Layer(np.uint8, 0)
 
     def at(self, cell: Cell) -> Cell:
         """A cell's index in the layers."""
@@ -46,6 +52,13 @@ class Grid(Stateful):
     def cell(self, flat_index: int) -> Cell:
         row, column = divmod(int(flat_index), self.tiles.shape[1])
         return row + self.top, column + self.left
+
+    def walled(self, cell: Cell, heading: int) -> bool:
+        """Whether a wall between cells shuts that way from a cell."""
+        if not self.walls.size:
+            return False
+        row, column = self.at(cell)
+        return walled(self.walls, row * self.walls.shape[1] + column, heading)
 
     def cover(self, centre: Cell, cells: NDArray[np.int32]) -> int:
         """Makes room around `centre` for the cells. Returns how far from it they reach."""
@@ -69,7 +82,27 @@ class Grid(Stateful):
         """Cells in the form of Context.changes."""
         at = np.unravel_index(flat_indices, self.tiles.shape)
         columns = (at[0] + self.top, at[1] + self.left, self.tiles[at], self.costs[at])
-        return np.column_stack(columns).astype(np.int32)
+        return self.add_walls(np.column_stack(columns).astype(np.int32))
+
+    def add_walls(self, changes: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Adds each cell's walls to its tile code, as messages have it."""
+        if words := self._words_for_walls:
+            sides = self.walls[changes[:, 0] - self.top, changes[:, 1] - self.left]
+            changes[:, 2] += words.added_by_walls[sides]
+        return changes
+
+    def take_walls(self, changes: NDArray[np.int32]) -> tuple[NDArray[np.int32], bool]:
+        """Moves the walls of Context.changes into the layer. Returns the changes with bare tile
+        codes, and whether any wall came or went."""
+        if not (self._words_for_walls and changes.size):
+            return changes, False
+        cells = changes[:, 0] - self.top, changes[:, 1] - self.left
+        sides = self._words_for_walls.wall_sides[changes[:, 2]]
+        moved = bool((self.walls[cells] != sides).any())
+        self.walls[cells] = sides
+        bare = changes.copy()
+        bare[:, 2] = self._words_for_walls.bare_codes[changes[:, 2]]
+        return bare, moved
 
     def _grow(self, rows: tuple[int, int], columns: tuple[int, int]) -> None:
         height, width = self.tiles.shape

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.grids.flood import FAR
+from pbrms_ros.grids.grid import Grid
 from pbrms_ros.grids.kernel import Bytes2, Ints, Ints2, kernel
+from pbrms_ros.grids.walls import NO_WALLS, walled
 from pbrms_ros.messages import HEADINGS, Cell
 
 
@@ -15,7 +17,9 @@ class TurningFlood:
     stepping off it. Every pose within `limit` has its exact distance.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, grid: Grid | None = None) -> None:
+        """No path crosses the walls between the cells of `grid`."""
+        self._grid = grid
         self.distances: NDArray[np.int32] = np.empty((0, 0, 4), np.int32)
         self._order = self._queue = np.empty(0, np.int32)
         self._plane: NDArray[np.int32] = np.empty((0, 0), np.int32)
@@ -27,8 +31,10 @@ class TurningFlood:
             self.distances = np.full((*costs.shape, 4), FAR, np.int32)
             self._order, self._queue = np.empty((2, self.distances.size), np.int32)
             self._plane, self._count = np.empty(costs.shape, np.int32), 0
+        walls = self._grid.walls if self._grid else NO_WALLS
+        distances = self.distances.ravel()
         self._count, self.limit = _fill(
-            costs, self.distances.ravel(), self._order, self._queue, self._count, *target, limit
+            costs, walls, distances, self._order, self._queue, self._count, *target, limit
         )
 
     def around(
@@ -46,6 +52,7 @@ class TurningFlood:
 @kernel
 def _fill(
     costs: Bytes2,
+    walls: Bytes2,
     distance: Ints,
     order: Ints,
     queue: Ints,
@@ -73,6 +80,8 @@ def _fill(
             waiting -= 1
             cell, way = pose // 4, pose % 4
             entry = max(cost[cell], 1) if cell == target else cost[cell]
+            if walls.size and walled(walls, cell, (way + 2) % 4):
+                entry = 0
             for before, steps in (
                 (4 * cell + (way + 1) % 4, 1),
                 (4 * cell + (way + 3) % 4, 1),

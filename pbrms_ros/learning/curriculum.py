@@ -111,7 +111,7 @@ def _check_stage(document: Document, at: Sequence[str | int], stage: Stage, full
         if name not in full.machines:
             raise document.error([*at, "machines"], unknown("machine", name, full.machines))
     mission = stage.narrow(full)
-    if mission.fallback is None:
+    if mission.lacks_fallback:
         raise document.error([*at, "machines"], "needs the machine that explores unknown ground")
     if stage.goal is not None and stage.goal not in mission.primitives:
         raise document.error([*at, "goal"], unknown("primitive", stage.goal, mission.primitives))

@@ -59,7 +59,7 @@ class Variation:
         self._cells, self._images = (np.array(part) for part in zip(*kept, strict=True))
 
         states = mission.states.values()
-        targets = {state.target for state in states if state.primitive in primitives}
+        targets = {it for state in states if state.primitive in primitives for it in state.targets}
         plain = {name: tile for name, tile in tiles.items() if not tile.opened_by}
         irrelevant = [t.code for name, t in plain.items() if name not in targets and not t.ends]
         self._is_irrelevant = np.isin(np.arange(UNKNOWN + 1), irrelevant)

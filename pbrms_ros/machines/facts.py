@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Collection
+from functools import cache
+from importlib.metadata import entry_points
 
 from pbrms_ros.errors import unknown
 from pbrms_ros.specs.guards import Guard
@@ -10,7 +12,9 @@ from pbrms_ros.specs.vocabulary import Vocabulary
 # Each fact, with the kind of its argument.
 MISSION_FACTS: dict[str, str | None] = {
     "aborted": None,
+    "achieved": "tile",
     "area": None,
+    "at": "tile",
     "at_home": None,
     "clearance": None,
     "count": "tile",
@@ -29,6 +33,7 @@ MISSION_FACTS: dict[str, str | None] = {
 }
 INSTANCE_FACTS: dict[str, str | None] = {
     "age": None,
+    "at": "tile",
     "done": None,
     "elapsed": None,
     "failures": None,
@@ -41,6 +46,8 @@ INSTANCE_FACTS: dict[str, str | None] = {
 }
 FLAGS = (
     "aborted",
+    "achieved",
+    "at",
     "at_home",
     "done",
     "gone",
@@ -74,10 +81,19 @@ NUMBERS = {
 TIMERS = ("age", "elapsed")
 PLACES = ("room_frontier", "next_room", "room_unseen", "unseen", "detour")
 ROBOT_PLACES = ("viewpoint", "second_look", "view", "around", "home", "here")
+PLACES_GROUP = "pbrms.places"  # The entry points by which other packages add to PLACES.
 
 
 def places_in(vocabulary: Vocabulary) -> tuple[str, ...]:
-    return ROBOT_PLACES if vocabulary.drives else PLACES
+    """A place of another package never hides a tile."""
+    if vocabulary.drives:
+        return ROBOT_PLACES
+    return *PLACES, *sorted(_added_places() - {*PLACES, *vocabulary.tiles})
+
+
+@cache
+def _added_places() -> set[str]:
+    return entry_points(group=PLACES_GROUP).names
 
 
 def check_guard(

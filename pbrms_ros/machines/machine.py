@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import networkx as nx
 from pydantic import Field
@@ -12,10 +12,11 @@ from pbrms_ros.errors import unknown
 from pbrms_ros.machines.facts import INSTANCE_FACTS, MISSION_FACTS, check_guard, places_in
 from pbrms_ros.specs.documents import Document, Place, Strict, read
 from pbrms_ros.specs.guards import ALWAYS, Guard
-from pbrms_ros.specs.vocabulary import StateFields, Vocabulary
+from pbrms_ros.specs.vocabulary import StateFields, Vocabulary, as_names
 
 GOAL = "GOAL"
 MAX_STATES = 64
+PEAK = SIGMA = 5.0  # Of a state that gives none.
 Instancing = Literal["one", "per_id", "per_thing"]
 
 
@@ -49,17 +50,27 @@ class MachineSpec(Strict):
 class State:
     machine: str
     name: str
-    target: str
+    targets: tuple[str, ...]  # Tiles of which any will do, or one place.
     when: Guard
     primitive: str
     actions: tuple[str, ...]
     peak: float
     sigma: float
     entry: bool
+    avoid: tuple[str, ...] = ()
+
+    @cached_property
+    def target(self) -> str:
+        """The first. A place, and the target of a robot that drives, is always the only one."""
+        return self.targets[0]
 
     @cached_property
     def key(self) -> str:
         return f"{self.machine}.{self.name}"
+
+    def only_walks(self, vocabulary: Vocabulary) -> bool:
+        """Whether it achieves a target by arriving there. Its last action is then a move."""
+        return vocabulary.actions[self.actions[-1]].motion is not None
 
 
 @dataclass(frozen=True)
@@ -83,7 +94,7 @@ class Machine:
 
     def helps_people(self, vocabulary: Vocabulary) -> bool:
         """Whether it has an instance for each person. Those that fetch and unlock are errands."""
-        tiles = [vocabulary.tiles.get(state.target) for state in self.states.values()]
+        tiles = [vocabulary.tiles.get(it) for state in self.states.values() for it in state.targets]
         errand = any(tile and (tile.carried or tile.uses or tile.opened_by) for tile in tiles)
         return self.instances != "one" and not errand
 
@@ -126,25 +137,21 @@ def _state(
     node, place = spec.nodes[index], ("nodes", index)
     given = dict(vocabulary.states.get(node.name, StateFields()))
     given |= {field: value for field, value in node if field in given and value is not None}
-    defaults = {"when": ALWAYS, "entry": index == 0, "peak": 5.0, "sigma": 5.0}
-    fields = defaults | {field: value for field, value in given.items() if value is not None}
+    defaults = {"when": ALWAYS, "entry": index == 0, "peak": PEAK, "sigma": SIGMA, "avoid": ()}
+    fields: dict[str, Any] = defaults | {key: it for key, it in given.items() if it is not None}
     if missing := [field for field in given if field not in fields]:
         raise document.error(
             place,
             f"needs {', '.join(missing)}: the world {vocabulary.world!r} has no default "
             f"for a state named {node.name!r}",
         )
-    state = State(machine, node.name, **fields)  # type: ignore[arg-type]
-    targets = [*vocabulary.tiles, *(places_in(vocabulary) if spec.instances == "one" else ())]
-    if state.target not in targets:
-        raise document.error([*place, "target"], unknown("tile", state.target, targets))
-    tile = vocabulary.tiles.get(state.target)
-    if tile and vocabulary.drives and not (tile.sought and spec.instances == "per_thing"):
-        cause = "a robot that drives needs a tile that is 'sought', and 'instances: per_thing'"
+    fields["targets"] = as_names(fields.pop("target"))
+    fields["avoid"] = as_names(fields["avoid"])
+    state = State(machine, node.name, **fields)
+    if cause := _fault_of_targets(state, spec.instances, vocabulary):
         raise document.error([*place, "target"], cause)
-    if tile and tile.moves_every and spec.instances != "per_thing":
-        cause = f"{state.target} moves, so the machine needs 'instances: per_thing'"
-        raise document.error([*place, "target"], cause)
+    if cause := _fault_of_avoided(state, vocabulary):
+        raise document.error([*place, "avoid"], cause)
     for action in state.actions:
         if action not in vocabulary.actions:
             raise document.error([*place, "actions"], unknown("action", action, vocabulary.actions))
@@ -152,6 +159,38 @@ def _state(
             raise document.error([*place, "actions"], f"{action!r} is listed twice")
     _check(document, [*place, "when"], state.when, spec, vocabulary)
     return state
+
+
+def _fault_of_targets(state: State, instances: Instancing, vocabulary: Vocabulary) -> str | None:
+    if not state.targets:
+        return "the list is empty"
+    places = places_in(vocabulary) if instances == "one" else ()
+    for target in state.targets:
+        tile = vocabulary.tiles.get(target)
+        if not tile and target not in places:
+            return unknown("tile", target, [*vocabulary.tiles, *places])
+        if len(state.targets) > 1 and vocabulary.drives:
+            return "a robot that drives takes one target a state"
+        if len(state.targets) > 1 and (target in places or target == "unknown"):
+            return f"{target} needs a state of its own; only tiles that were seen can be listed"
+        if tile and vocabulary.drives and not (tile.sought and instances == "per_thing"):
+            return "a robot that drives needs a tile that is 'sought', and 'instances: per_thing'"
+        if tile and tile.moves_every and instances != "per_thing":
+            return f"{target} moves, so the machine needs 'instances: per_thing'"
+    return None
+
+
+def _fault_of_avoided(state: State, vocabulary: Vocabulary) -> str | None:
+    for name in state.avoid:
+        if name not in vocabulary.tiles:
+            return unknown("tile", name, vocabulary.tiles)
+        if vocabulary.drives:
+            return "a robot that drives knows only floor and walls, and so can avoid no tile"
+        if name in state.targets:
+            return f"{name} is also a target"
+        if vocabulary.tiles[name].moves_every:
+            return f"{name} moves, and only tiles on the map can be avoided"
+    return None
 
 
 def _check(

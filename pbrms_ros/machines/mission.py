@@ -11,6 +11,7 @@ from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.machines.facts import MISSION_FACTS, check_guard
 from pbrms_ros.machines.machine import MAX_STATES, Machine, State, load_machine
 from pbrms_ros.machines.open_order import OpenOrder, load_order_plan
+from pbrms_ros.machines.outlook import Outlook
 from pbrms_ros.messages import CHANNELS
 from pbrms_ros.plans import Learned, Plan, load_learned
 from pbrms_ros.readings import DRIVING_INPUTS
@@ -21,7 +22,7 @@ from pbrms_ros.storage import share
 
 
 class Rank(Strict):
-    state: str = Field(description="MACHINE.STATE")
+    state: str = Field(description="MACHINE.STATE, or MACHINE for all of its states.")
     priority: float = Field(description="The highest wins. No two may be equal.")
     when: Guard = Field(ALWAYS, description="A further condition, on the mission as a whole.")
     within: int | None = Field(None, ge=1, description="Only for targets this few steps away.")
@@ -80,6 +81,26 @@ class Mission:
         return {state.key: state for machine in machines for state in machine.states.values()}
 
     @cached_property
+    def outlooks(self) -> dict[str, Outlook]:
+        return {name: Outlook(each, self.vocabulary) for name, each in self.machines.items()}
+
+    @cached_property
+    def barred(self) -> dict[str, frozenset[int]]:
+        """By state: the codes of the tiles that its paths do not cross. A machine fails on a
+        touch whichever state is active, so that includes what the other machines can fail on."""
+        barred = {}
+        for key, state in self.states.items():
+            others = [each for name, each in self.outlooks.items() if name != state.machine]
+            fatal = {tile for each in others for tiles in each.fatal.values() for tile in tiles}
+            names = self.outlooks[state.machine].not_to_cross(state) | (fatal - {*state.targets})
+            barred[key] = frozenset(self.vocabulary.tiles[name].code for name in names)
+        return barred
+
+    @cached_property
+    def ever_barred(self) -> frozenset[int]:
+        return frozenset().union(*self.barred.values())
+
+    @cached_property
     def primitives(self) -> dict[str, tuple[str, ...]]:
         """Each primitive's action names."""
         return {state.primitive: state.actions for state in self.states.values()}
@@ -105,6 +126,12 @@ class Mission:
             if plain and alone and state.target == self.fallback_target:
                 return rank
         return None
+
+    @property
+    def lacks_fallback(self) -> bool:
+        """A world that is fully visible has nothing to explore, and so needs none."""
+        words = self.vocabulary
+        return self.fallback is None and (words.drives or not words.fully_visible)
 
     @property
     def fallback_target(self) -> str:
@@ -137,7 +164,7 @@ def load_mission(mission: str | Path, choices: str | Path | None = None) -> Miss
         machine = load_machine(_find(document, ["machines", index], file), vocabulary)
         if machines.setdefault(machine.name, machine) is not machine:
             raise document.error(["machines", index], f"a second machine named {machine.name!r}")
-    ranks = tuple(sorted(spec.priorities, key=lambda rank: -rank.priority))
+    ranks = _ranks_of_states(spec.priorities, machines)
     policies = None
     if spec.policies is not None:
         beside, ours = path.parent / spec.policies, share() / "weights" / spec.policies
@@ -158,10 +185,23 @@ def load_mission(mission: str | Path, choices: str | Path | None = None) -> Miss
     return _with_plan(document, spec, loaded, choices)
 
 
+def _ranks_of_states(listed: tuple[Rank, ...], machines: dict[str, Machine]) -> tuple[Rank, ...]:
+    """Highest first. Of a machine that is ranked whole, a later state comes before an earlier,
+    or the controller would keep entering the first."""
+    ranks: list[Rank] = []
+    for rank in sorted(listed, key=lambda rank: -rank.priority):
+        if whole := machines.get(rank.state):
+            states = reversed(whole.states.values())
+            ranks += [rank.model_copy(update={"state": state.key}) for state in states]
+        else:
+            ranks.append(rank)
+    return tuple(ranks)
+
+
 def _with_plan(
     document: Document, spec: MissionSpec, mission: Mission, choices: str | Path | None
 ) -> Mission:
-    opened = {rank.state for rank in spec.priorities if rank.open}
+    opened = {rank.state for rank in mission.ranks if rank.open}
     if spec.open is None:
         if opened or choices:
             cause = "has open ranks" if opened else f"cannot use the choices in {choices}"
@@ -199,7 +239,7 @@ def _check_ranks(document: Document, spec: MissionSpec, mission: Mission) -> Non
     names = [state.name for state in mission.states.values()]
     for index, rank in enumerate(spec.priorities):
         place = ("priorities", index)
-        if rank.state not in mission.states:
+        if rank.state not in mission.states and rank.state not in mission.machines:
             raise document.error([*place, "state"], unknown("state", rank.state, mission.states))
         if (holder := holders.setdefault(rank.priority, index)) != index:
             cause = f"equal priorities: {spec.priorities[holder].state} has {rank.priority:g} too"
@@ -212,11 +252,12 @@ def _check_ranks(document: Document, spec: MissionSpec, mission: Mission) -> Non
         check_guard(spec.keep_way_out, MISSION_FACTS, mission.vocabulary.tiles, names)
     except ValueError as error:
         raise document.error(["keep_way_out"], str(error)) from None
-    if unranked := sorted(set(mission.states) - {rank.state for rank in spec.priorities}):
+    if unranked := sorted(set(mission.states) - {rank.state for rank in mission.ranks}):
         raise document.error(["priorities"], f"no priority for {', '.join(unranked)}")
-    if mission.fallback is None:
+    if mission.lacks_fallback:
+        hint = "" if mission.vocabulary.drives else ", or give the world 'fully_visible: true'"
         raise document.error(
             ["priorities"],
             "there may be a step at which no state is valid: rank an entry state that targets "
-            f"{mission.fallback_target!r}, with no 'when' and no 'within'",
+            f"{mission.fallback_target!r}, with no 'when' and no 'within'{hint}",
         )

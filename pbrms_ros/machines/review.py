@@ -14,7 +14,7 @@ from pbrms_ros.machines.mission import Mission, MissionSpec, Rank
 from pbrms_ros.specs.documents import Document, Place, read
 from pbrms_ros.specs.guards import ALWAYS, Fact, Guard
 from pbrms_ros.specs.satisfy import can_hold
-from pbrms_ros.specs.vocabulary import COMPASS, Vocabulary
+from pbrms_ros.specs.vocabulary import COMPASS, Vocabulary, as_names
 
 _MAX_CYCLES = 200
 
@@ -33,9 +33,10 @@ def review_vocabulary(document: Document, vocabulary: Vocabulary) -> Iterator[Fi
     if not vocabulary.costs.any():
         yield finding(document, ["tiles"], "no tile has a cost, so the agent can walk nowhere")
     for name, state in vocabulary.states.items():
-        if state.target not in (None, *tiles, *places_in(vocabulary)):
-            cause = unknown("tile", str(state.target), [*tiles, *places_in(vocabulary)])
-            yield finding(document, ["states", name, "target"], cause)
+        for key, known in (("target", [*tiles, *places_in(vocabulary)]), ("avoid", [*tiles])):
+            for tile in as_names(getattr(state, key)):
+                if tile not in known:
+                    yield finding(document, ["states", name, key], unknown("tile", tile, known))
         for action in state.actions or ():
             if action not in actions:
                 cause = unknown("action", action, actions)
@@ -96,17 +97,17 @@ def review_mission(mission: Mission) -> Iterator[Finding]:
     for machine in mission.machines.values():
         yield from review_machine(machine, mission.vocabulary)
     document, never = read(mission.path), _never(mission.vocabulary, True)
-    listed = document.validate(MissionSpec).priorities
+    listed = [rank.priority for rank in document.validate(MissionSpec).priorities]
     exits = [name for name, tile in mission.vocabulary.tiles.items() if tile.ends]
     leaves = False
     for position, rank in enumerate(mission.ranks):
-        place, state = ("priorities", listed.index(rank)), mission.states[rank.state]
+        place, state = ("priorities", listed.index(rank.priority)), mission.states[rank.state]
         cause = _why_not(rank.when, never) or _outranked(mission, position, never)
         if cause:
             yield finding(
                 document, place, f"{rank.state} is never chosen here: {cause}", fatal=False
             )
-        elif state.target in exits:
+        elif set(state.targets) & set(exits):
             leaves = leaves or _possible(_guards(mission, rank), [], never)
             if _leaves_early(mission, position):
                 cause = (
@@ -128,6 +129,8 @@ def _never(vocabulary: Vocabulary, of_mission: bool) -> dict[Fact, str]:
     for name, tile in vocabulary.tiles.items():
         if not tile.carried:
             never[Fact("has", name)] = f"the tile {name!r} is not 'carried'"
+        if name not in vocabulary.walkable or vocabulary.drives:
+            never[Fact("at", name)] = f"the agent never stands on {name!r}"
         if tile.moves_every and of_mission:
             never[Fact("known", name)] = f"{name!r} moves, and only fixed tiles are on the map"
     return never
@@ -147,9 +150,10 @@ def _why_unable(state: State, vocabulary: Vocabulary) -> str | None:
     turns = "forward" in motions and bool(motions & {"turn_left", "turn_right"})
     if not turns and (missing := [way for way in COMPASS if way not in motions]):
         return f"the actions of {state.name} cannot take the agent {' or '.join(missing)}"
-    tile = vocabulary.tiles.get(state.target)
-    if tile and None not in motions and not tile.cost and state.target != "unknown":
-        return f"{state.name} can only walk, but its target {state.target!r} blocks the way"
+    for target in state.targets:
+        tile = vocabulary.tiles.get(target)
+        if tile and None not in motions and not tile.cost and target != "unknown":
+            return f"{state.name} can only walk, but its target {target!r} blocks the way"
     return None
 
 

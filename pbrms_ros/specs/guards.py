@@ -66,6 +66,9 @@ class Guard:
         """A function of one subject, given how each fact is read from that subject."""
         return bind_tree(self.tree, lookup)
 
+    def asks(self, name: str) -> bool:
+        return any(fact.name == name for fact in self.facts)
+
     def thresholds(self, name: str) -> list[float]:
         """The numbers that a fact is compared with. Any other use of that fact is an error."""
         found, uses = [], 0

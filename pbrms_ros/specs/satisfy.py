@@ -18,11 +18,12 @@ def can_hold(
     *,
     ranges: Mapping[str, tuple[float, float]],
     never: Collection[Fact] = (),
+    always: Collection[Fact] = (),
 ) -> bool:
     """Whether all of `guards` can be true while all of `unless` are false.
 
     `ranges` bounds the facts that are numbers; the others are true or false. Facts in `never` are
-    always false. A no is certain. What is too hard to decide gets a yes.
+    false, and those in `always` true. A no is certain. What is too hard to decide gets a yes.
     """
     trees = [_Simplify().visit(copy.deepcopy(guard.tree)) for guard in (*guards, *unless)]
     facts: set[Fact] = set()
@@ -44,7 +45,7 @@ def can_hold(
 
     def values(fact: Fact) -> list[float]:
         if fact.name not in ranges:
-            return [False] if fact in never else [False, True]
+            return [False] if fact in never else [True] if fact in always else [False, True]
         low, high = ranges[fact.name]
         return [value for value in near if low <= value <= high]
 

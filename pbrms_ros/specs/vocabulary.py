@@ -1,12 +1,13 @@
 """A world's words: its tiles, its actions, and what states of a given name mean there."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell
@@ -29,6 +30,9 @@ class Tile(Strict):
     moves_every: int | None = Field(None, ge=1, description="Steps between a person's moves.")
     sought: bool = Field(False, description="A robot that drives searches for it, as for a person.")
     reading_of: str | None = Field(None, description="The tile that shows as this when probed.")
+    labels: tuple[str, ...] = Field(
+        (), description="What a reward machine's text file calls it, besides by its name."
+    )
     symbol: str = Field("?", min_length=1, max_length=1)
     colour: str = Field("#888888", pattern="^#[0-9a-fA-F]{6}$")
 
@@ -67,10 +71,32 @@ class Hazard(Strict):
     probe: Probe | None = None
 
 
+class Walls(Strict):
+    """What a wall on each side of a cell adds to the code of the cell's tile."""
+
+    up: int = Field(0, ge=0, lt=UNKNOWN)
+    right: int = Field(0, ge=0, lt=UNKNOWN)
+    down: int = Field(0, ge=0, lt=UNKNOWN)
+    left: int = Field(0, ge=0, lt=UNKNOWN)
+
+    def combinations(self) -> Iterator[tuple[int, int]]:
+        """Each set of sides that can be shown, with a bit for each heading, and what it adds."""
+        amounts = [getattr(self, side) for side in COMPASS]
+        for sides in range(16):
+            added = [amount for way, amount in enumerate(amounts) if sides >> way & 1]
+            if all(added):
+                yield sides, sum(added)
+
+
 class StateFields(Strict):
     """What a machine may say about a state, and a vocabulary may say in its place."""
 
-    target: str | None = Field(None, description="A tile, or a place that the search picks.")
+    target: str | tuple[str, ...] | None = Field(
+        None, description="A tile, a list of tiles of which any will do, or a place."
+    )
+    avoid: str | tuple[str, ...] | None = Field(
+        None, description="A tile, or a list of tiles, that no path of this state crosses."
+    )
     when: Guard | None = Field(None, description="When the belief entails the state.")
     primitive: str | None = Field(None, pattern=r"^\w[\w -]{0,63}$")
     actions: tuple[str, ...] | None = Field(None, min_length=1)
@@ -78,12 +104,25 @@ class StateFields(Strict):
     sigma: float | None = Field(None, gt=0)
     entry: bool | None = Field(None, description="The controller may enter here without an edge.")
 
+    @field_validator("target", "avoid", mode="before")
+    @classmethod
+    def _are_names(cls, value: Any) -> Any:
+        """Says what is wrong once, and not for each side of the union."""
+        names = value if isinstance(value, list | tuple) else [value]
+        if value is not None and not all(type(name) in (str, int, float) for name in names):
+            raise ValueError("should be a name, or a list of names")
+        return value
+
 
 class Vocabulary(Strict):
     world: str
     tiles: dict[str, Tile] = Field(min_length=1)
     actions: dict[str, Action] = Field(min_length=1)
     hazard: Hazard | None = None
+    walls: Walls | None = Field(None, description="How the world shows walls between cells.")
+    fully_visible: bool = Field(
+        False, description="The world shows its whole map, so a mission need not explore."
+    )
     states: dict[str, StateFields] = Field(default_factory=dict)
 
     @cached_property
@@ -95,6 +134,39 @@ class Vocabulary(Strict):
     def costs(self) -> NDArray[np.uint8]:
         """Cost by tile code. No path crosses a tile that ends the episode."""
         return self.table({n: 0 if tile.ends else tile.cost for n, tile in self.tiles.items()})
+
+    @cached_property
+    def walkable(self) -> list[str]:
+        """The tiles of the map on which the agent can stand."""
+        return [name for name, tile in self.tiles.items() if tile.cost and not tile.moves_every]
+
+    @cached_property
+    def bare_codes(self) -> NDArray[np.uint8]:
+        """By the code that the world shows: the tile's own, without what walls have added."""
+        table = np.arange(UNKNOWN + 1).astype(np.uint8)
+        for shown, code, _ in self.codes_with_walls():
+            table[shown] = code
+        return table
+
+    @cached_property
+    def wall_sides(self) -> NDArray[np.uint8]:
+        """By the code that the world shows: a bit for each heading in which the cell has a wall."""
+        table = np.zeros(UNKNOWN + 1, np.uint8)
+        for shown, _, sides in self.codes_with_walls():
+            table[shown] = sides
+        return table
+
+    @cached_property
+    def added_by_walls(self) -> NDArray[np.uint8]:
+        """By those bits: what the walls add to a code."""
+        added = dict(self.walls.combinations()) if self.walls else {}
+        return np.array([added.get(sides, 0) for sides in range(16)], np.uint8)
+
+    def codes_with_walls(self) -> Iterator[tuple[int, int, int]]:
+        """Each code that a world with walls can show, with its tile's own code and its sides."""
+        for sides, added in self.walls.combinations() if self.walls else ():
+            for code in self.names.keys() - {UNKNOWN}:
+                yield code + added, code, sides
 
     @cached_property
     def turns(self) -> bool:
@@ -124,6 +196,11 @@ class Vocabulary(Strict):
         return table
 
 
+def as_names(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """The value of a key that takes one name or a list of them."""
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given or ()))
+
+
 def load_vocabulary(path: Path) -> Vocabulary:
     document = read(path)
     vocabulary = document.validate(Vocabulary)
@@ -148,6 +225,8 @@ def load_vocabulary(path: Path) -> Vocabulary:
             raise document.error(["tiles", name], "it moves, but no tile has 'roam: true'")
     if vocabulary.hazard:
         _check_hazard(document, vocabulary, vocabulary.hazard)
+    if vocabulary.walls:
+        _check_walls(document, vocabulary)
     for name, action in actions.items():
         if action.motion != "drive" and (action.speed or action.turn):
             raise document.error(["actions", name], "speed and turn need 'motion: drive'")
@@ -163,6 +242,22 @@ def load_vocabulary(path: Path) -> Vocabulary:
     if missing := [motion for motion in needed if motion not in motions]:
         raise document.error(["actions"], f"no action has the motion {missing[0]!r}")
     return vocabulary
+
+
+def _check_walls(document: Document, vocabulary: Vocabulary) -> None:
+    if vocabulary.drives or vocabulary.hazard:
+        cause = "a robot that drives" if vocabulary.drives else "the forecast of a hazard"
+        raise document.error(["walls"], f"{cause} knows no walls between cells")
+    owners: dict[int, str] = {}
+    for shown, code, _ in vocabulary.codes_with_walls():
+        name = vocabulary.names[code]
+        if shown >= UNKNOWN:
+            cause = f"with walls, {name!r} would have the code {shown}; the most is {UNKNOWN - 1}"
+            raise document.error(["walls"], cause)
+        if shown in owners:
+            cause = f"the code {shown} could be {owners[shown]!r}, or {name!r} with other walls"
+            raise document.error(["walls"], cause)
+        owners[shown] = name
 
 
 def _check_hazard(document: Document, vocabulary: Vocabulary, hazard: Hazard) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pbrms_ros.errors import InputError
+from pbrms_ros.grids.barring import Barring
 from pbrms_ros.grids.flood import FAR, Flood
 from pbrms_ros.grids.grid import Grid
 from pbrms_ros.grids.kernel import Bytes2, Floats, Ints2, kernel
@@ -25,6 +26,7 @@ from pbrms_ros.messages import (
     PolicyInput,
 )
 from pbrms_ros.snapshots import Stateful
+from pbrms_ros.surface.barriers import show_barred, show_walls
 from pbrms_ros.surface.doors import Doors
 
 if TYPE_CHECKING:
@@ -47,11 +49,13 @@ class Surface(Stateful):
     def __init__(self, mission: Mission) -> None:
         self.mission, self.settings = mission, mission.surface
         self._doors, self._turns = Doors(mission), mission.vocabulary.turns
-        self._flood = TurningFlood() if self._turns else Flood()
         self.reset()
 
     def reset(self) -> None:
-        self.episode, self.grid, self.state, self.heading = None, Grid(), "", 0
+        self.episode, self.state, self.heading = None, "", 0
+        self.grid = Grid(self.mission.vocabulary)
+        self._barring = Barring(self.grid)
+        self._flood = TurningFlood(self.grid) if self._turns else Flood(self.grid)
         self.target = self.position = (0, 0)
         self._course: Course | None = None
         if self.mission.vocabulary.drives:
@@ -75,21 +79,21 @@ class Surface(Stateful):
         if self.state:
             # Both terms of Equation 5 come from the old surface, so a new target pays nothing.
             if grid.tiles is not tiles:
-                self._restored()
+                self._flood.limit = -1
             before = self._distance(self.position, self.heading)
             reward = self._reward(before, self._distance(position, heading), context.completed)
-            if position != self.position and self._deadly(grid.tiles.item(grid.at(position))):
+            if position != self.position and self._deadly(position):
                 reward = -self.mission.states[self.state].peak
             door = self._door_in_the_way()
             if not same:
                 bootstrap = self._crop(position, heading)
-        opened = _apply(grid.tiles, grid.costs, changes, grid.top, grid.left)
+        opened = self._take_in(changes)
         if door:
             reward += self._doors.reward(door[1], grid.tiles.item(door[0]), self.state)
         self.state, self.target = context.state, context.target
         self.position, self.heading = position, heading
         if opened or not same:
-            self._restored()
+            self._flood.limit = -1
         crop, primitive = self._crop(position, heading), self.mission.states[self.state].primitive
         if door := self._door_in_the_way():
             primitive = self._doors.opener(door[1], primitive)
@@ -132,18 +136,38 @@ class Surface(Stateful):
         It is for pictures: unlike `step`, it floods the whole map."""
         if self._course:
             return self._course.heights(self.target, self.mission.states[self.state].sigma)
-        flood = Flood()
-        flood.fill(self.grid.costs, self.grid.at(self.target), FAR)
-        walkable = (flood.distances < FAR) & ((self.grid.costs > 0) | (flood.distances == 0))
+        flood = Flood(self.grid)
+        flood.fill(self._costs, self.grid.at(self.target), FAR)
+        walkable = (flood.distances < FAR) & ((self._costs > 0) | (flood.distances == 0))
         distances = np.where(walkable, flood.distances, np.nan).astype(np.float32)
         sigma = self.mission.states[self.state].sigma
         return sigma / (sigma + distances)
 
     def _restored(self) -> None:
+        self._barring = Barring(self.grid)
         self._flood.limit = -1
 
-    def _deadly(self, tile: int) -> bool:
-        """A tile that blocks, and yet let the agent in, is no short cut."""
+    @property
+    def _costs(self) -> NDArray[np.uint8]:
+        """The map's costs, with 0 on the tiles that the state must not cross."""
+        return self._barring.layer("costs", self.mission.barred[self.state])
+
+    def _take_in(self, changes: NDArray[np.int32]) -> bool:
+        """Returns whether any path may have changed."""
+        if not changes.size:
+            return False
+        grid = self.grid
+        changes, walls_moved = grid.take_walls(changes)
+        repriced = _apply(grid.tiles, grid.costs, changes, grid.top, grid.left)
+        self._barring.follow(changes)
+        # A tile may have become a barred one at the same cost.
+        return repriced or walls_moved or bool(self.mission.barred.get(self.state))
+
+    def _deadly(self, cell: Cell) -> bool:
+        """A tile that blocks or is barred, and yet let the agent in, is no short cut."""
+        tile = self.grid.tiles.item(self.grid.at(cell))
+        if tile in self.mission.barred[self.state] and cell != self.target:
+            return True
         return tile != UNKNOWN and self._doors.obstacles.item(tile) == 1
 
     def _door_in_the_way(self) -> tuple[Cell, int] | None:
@@ -153,6 +177,8 @@ class Surface(Stateful):
         grid, (down, right) = self.grid, HEADINGS[self.heading]
         ahead = grid.at((self.position[0] + down, self.position[1] + right))
         if (tile := grid.tiles.item(ahead)) not in self._doors.shut:
+            return None
+        if grid.walled(self.position, self.heading):
             return None
         here = self._distance(self.position, self.heading)
         through = self._flood.distances.item(*ahead, self.heading) + grid.costs.item(ahead)
@@ -164,10 +190,10 @@ class Surface(Stateful):
         at = (*grid.at(cell), heading) if self._turns else grid.at(cell)
         if flood.limit < 0:
             guess = abs(cell[0] - self.target[0]) + abs(cell[1] - self.target[1])
-            flood.fill(grid.costs, grid.at(self.target), guess + depth + _SLACK)
+            flood.fill(self._costs, grid.at(self.target), guess + depth + _SLACK)
         while (distance := flood.distances.item(at)) + depth > flood.limit and flood.limit < FAR:
             wider = distance + depth + _SLACK if distance < FAR else 2 * flood.limit
-            flood.fill(grid.costs, grid.at(self.target), wider)
+            flood.fill(self._costs, grid.at(self.target), wider)
         return distance
 
     def _reward(self, before: int, after: int, completed: bool) -> float:
@@ -182,14 +208,15 @@ class Surface(Stateful):
     def _crop(self, position: Cell, heading: int) -> NDArray[np.float32]:
         level = self._distance(position, heading)
         grid, settings, flood, at = self.grid, self.settings, self._flood, self.grid.at(position)
+        costs = self._costs
         if isinstance(flood, TurningFlood):
-            distances = flood.around(grid.costs, at, heading, settings.crop // 2)
+            distances = flood.around(costs, at, heading, settings.crop // 2)
         else:
             # Leaving out the cost of the agent's own cell makes the best neighbour a step better.
-            distances, level = flood.distances, level and level - max(grid.costs.item(at), 1) + 1
+            distances, level = flood.distances, level and level - max(costs.item(at), 1) + 1
         crop = _crop(
             grid.tiles,
-            grid.costs,
+            costs,
             distances,
             self._doors.obstacles,
             *at,
@@ -200,6 +227,10 @@ class Surface(Stateful):
             self.mission.states[self.state].sigma,
             settings.power,
         )
+        if costs is not grid.costs:
+            show_barred(crop, self.mission.barred[self.state])
+        if grid.walls.size:
+            show_walls(crop, grid, position, heading)
         if settings.kind != "guided":
             crop[SLOPE] = 0
         if settings.kind == "none":

@@ -66,7 +66,8 @@ def _machine_graph(machine: Machine, ranks: tuple[Rank, ...]) -> nx.MultiDiGraph
                 name, lines=[name], role="failure" if name in machine.failures else "goal"
             )
             continue
-        lines = [name, f"{state.primitive} → {state.target}"]
+        lines = [name, f"{state.primitive} → {' or '.join(state.targets)}"]
+        lines += [f"avoid {', '.join(state.avoid)}"] if state.avoid else []
         lines += [f"when {state.when}"] if state.when != ALWAYS else []
         if priorities := [f"{rank.priority:g}" for rank in ranks if rank.state == state.key]:
             lines.append(f"priority {', '.join(priorities)}")

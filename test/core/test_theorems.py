@@ -36,7 +36,8 @@ def entailed(controller, rank, distances):
                 or (state.entry and nx.has_path(machine.graph, each.state, state.name))
             )
         ]
-    cells = [cell for cell in cells if cell in distances and not grid.shelved[grid.at(cell)]]
+    cells = [cell for cell in cells if cell in distances]
+    cells = [cell for cell in cells if cell not in controller.targets.exclusions.given_up]
     return [cell for cell in cells if distances[cell] <= (rank.within or np.inf)]
 
 
@@ -68,6 +69,8 @@ def test_the_highest_entailed_state_is_always_chosen(rescue, seed, random):
             assert target in entailed(
                 controller, ranks[chosen].model_copy(update={"within": None}), distances
             )
+        elif ranks[chosen].state.startswith("chain"):  # It looks ahead, among the valid targets.
+            assert target in valid[chosen]
         else:
             assert distances[target] == min(distances[cell] for cell in valid[chosen])
         seen, outcome = world.step(random.randrange(9) if random.random() < 0.25 else action)

@@ -69,7 +69,7 @@ def test_a_restored_agent_goes_on_exactly_beside_a_fire():
         given, again = (each.surface.step(each.controller.step(seen)) for each in (agent, copy))
         assert np.array_equal(given.crop, again.crop)
         assert (given.reward, given.primitive) == (again.reward, again.primitive)
-        written_off += len(agent.controller.targets.way_out.written_off)
+        written_off += len(agent.controller.targets.exclusions.cut_off)
         seen, outcome = world.step(agent.policy.act(given))
     assert written_off and copy.controller.save() == agent.controller.save()
 
