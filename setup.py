@@ -87,6 +87,7 @@ setup(
             "floorplan = pbrms_ros.worlds.floorplan:FloorPlan",
             "gridworld = pbrms_ros.worlds.gridworld:Gridworld",
             "minigrid = pbrms_ros.worlds.minigrid:MiniGrid",
+            "office = pbrms_ros.worlds.office:Office",
         ],
     },
 )

@@ -36,6 +36,7 @@ def bringup(
     if world.world in ("gazebo", "robot"):
         raise InputError(f"--world {world.world}: use the launch file, or `pbrms gazebo`")
     files = ReportFiles.checked(report, picture, overwrite)
+    world = world.for_mission(agent.mission)
     given = world.model_dump(exclude_unset=True) | agent.model_dump(mode="json")
     values = for_graph(given | {"seed": seed, "episodes": episodes, "step_rate": rate})
     if not interfaces.found_prefix():

@@ -58,18 +58,33 @@ def draw(
 def _diagram(file: str, mission: str | None, snmdp: bool) -> "Diagram":
     from pbrms_ros.cli.inspection import lone_machine
     from pbrms_ros.cli.kinds import Company, kind_of
+    from pbrms_ros.machines.grounding import load_text_machine
     from pbrms_ros.machines.mission import load_mission
+    from pbrms_ros.machines.reward_machine import load_reward_machine
     from pbrms_ros.plans import load_plan, plan_graph, snmdp_graph
-    from pbrms_ros.views.diagram import machine_diagram, mission_diagram, plan_diagram
+    from pbrms_ros.specs.machine_text import is_machine_text
+    from pbrms_ros.views.diagram import (
+        machine_diagram,
+        mission_diagram,
+        plan_diagram,
+        reward_machine_diagram,
+    )
 
     path = Path(file)
-    kind = kind_of(read(path)) if path.suffix or path.is_file() else "mission"
+    if is_text := is_machine_text(path):
+        kind = "machine"
+    else:
+        kind = kind_of(read(path)) if path.suffix or path.is_file() else "mission"
     if kind == "plan":
         return plan_diagram((snmdp_graph if snmdp else plan_graph)(load_plan(path)))
     if snmdp:
         raise InputError(f"--snmdp: only a plan has one, and {file} is a {kind}")
     if kind == "mission":
         return mission_diagram(load_mission(file))
+    if is_text and mission:
+        return machine_diagram(load_text_machine(path, load_mission(mission).vocabulary))
+    if is_text:
+        return reward_machine_diagram(load_reward_machine(path))
     if kind == "machine":
         return machine_diagram(lone_machine(path, Company([path], mission))[0])
     raise InputError(f"{file}: a {kind} cannot be drawn; give a machine, a mission or a plan")

@@ -8,20 +8,18 @@ from pathlib import Path
 from pbrms_ros.cli.kinds import MODELS, Company, kind_of
 from pbrms_ros.errors import InputError, InputWarning
 from pbrms_ros.learning.curriculum import load_curriculum
+from pbrms_ros.machines.findings import Finding, finding
+from pbrms_ros.machines.grounding import load_text_machine
 from pbrms_ros.machines.machine import Machine, load_machine
 from pbrms_ros.machines.mission import Mission, load_mission
-from pbrms_ros.machines.review import (
-    Finding,
-    finding,
-    review_machine,
-    review_mission,
-    review_vocabulary,
-)
+from pbrms_ros.machines.review import review_machine, review_mission, review_vocabulary
+from pbrms_ros.machines.review_text import review_text
 from pbrms_ros.nodes.runtime.parameter_file import is_parameter_file
 from pbrms_ros.plans import load_learned, load_plan
 from pbrms_ros.policies.dqn import DqnPolicy
 from pbrms_ros.policies.weights import MANIFEST
 from pbrms_ros.specs.documents import Document, read
+from pbrms_ros.specs.machine_text import is_machine_text, read_machine_text
 from pbrms_ros.specs.vocabulary import load_vocabulary
 from pbrms_ros.worlds.nav2_map import load_map
 from pbrms_ros.worlds.world import WorldOptions
@@ -29,8 +27,15 @@ from pbrms_ros.worlds.world import WorldOptions
 
 def inspect(path: Path, company: Company) -> tuple[str, list[Finding]]:
     """The file's kind, and all that is wrong with it."""
-    kind, findings = "file", []
+    kind = "file"
+    findings: list[Finding] = []
     try:
+        if is_machine_text(path):
+            kind = "machine"
+            findings += review_text(read_machine_text(path))
+            if company.mission:  # Without one it may be meant for any environment.
+                load_text_machine(path, load_mission(company.mission).vocabulary)
+            return kind, findings
         if is_parameter_file(path):
             from pbrms_ros.nodes.runtime.parameter_review import review_parameters
 

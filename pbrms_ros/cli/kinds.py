@@ -49,7 +49,7 @@ class Company:
     """The files that were named together. Some kinds mean nothing without a mission or a plan."""
 
     def __init__(self, files: Sequence[Path], mission: str | None) -> None:
-        self._mission = mission
+        self.mission = mission
         self.by_kind: dict[str, list[Path]] = defaultdict(list)
         for path in files:
             with suppress(InputError):  # Each file's faults are told in its own turn.
@@ -58,8 +58,8 @@ class Company:
     def mission_for(self, path: Path, name: str | None = None) -> Mission:
         """The one asked for; else the first to list this machine, or to have `name` or the file's;
         else the only one that was named; else the default."""
-        if self._mission:
-            return load_mission(self._mission)
+        if self.mission:
+            return load_mission(self.mission)
         for mission in self._missions:
             if any(machine.path.samefile(path) for machine in mission.machines.values()):
                 return mission

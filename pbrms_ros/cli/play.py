@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 def set_up(world: WorldOptions, agent: AgentOptions) -> tuple["Agent", World]:
     from pbrms_ros.agent import Agent
 
+    world = world.for_mission(agent.mission)
     made = make_world(override(world, max_steps=world.max_steps or agent.step_budget))
     for note in getattr(made, "notes", ()):
         print(one_line(f"pbrms: {note}"), file=sys.stderr)

@@ -25,7 +25,7 @@ class Exclusions(Stateful):
         """Both kinds, as a layer over the map."""
         grid = self._grid
         if self._mask.shape != grid.tiles.shape:
-            self._mask = np.zeros(grid.tiles.shape, np.bool_)
+            self._mask: NDArray[np.bool_] = np.zeros(grid.tiles.shape, np.bool_)
             self._mark(self.cut_off, True)
             self._mark_given_up()
         return self._mask
@@ -64,4 +64,4 @@ class Exclusions(Stateful):
         self._mark(np.array(list(self.given_up), np.int32).reshape(-1, 2), True)
 
     def _restored(self) -> None:
-        self._mask: NDArray[np.bool_] = np.empty((0, 0), np.bool_)
+        self._mask = np.empty((0, 0), np.bool_)

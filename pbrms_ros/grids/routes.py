@@ -1,7 +1,7 @@
 """The shortest route through a machine: Dijkstra's algorithm over pairs of its node and a cell."""
 
 import heapq
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numba
 import numpy as np
@@ -74,13 +74,13 @@ def _fewest_edges_left(after: Ints2, edges_left: Ints, known: Flags, start: int)
     """How near to a goal the known tiles could bring the machine. A search can stop there."""
     fewest = FAR
     reached = np.zeros(len(after), np.bool_)
-    pending = [start]
+    pending = [np.int32(start)]
     while pending:
         for tile, node in enumerate(after[pending.pop()]):
             if node != NO_NODE and known[tile] and not reached[node]:
                 reached[node] = True
                 fewest = min(fewest, edges_left[node])
-                pending.append(np.int64(node))
+                pending.append(node)
     return fewest
 
 
@@ -98,9 +98,9 @@ def _first_target(
     width = ground.tiles.shape[1]
     best_target = _NO_TARGET
     best_edges_left = FAR
-    visited = []
+    visited: list[int] = []
     # An entry is a route's steps, those of its first leg, its node, its cell and its first target.
-    heap = [(0, 0, first.node, start, _NO_TARGET)]
+    heap: list[tuple[Any, ...]] = [(0, 0, first.node, start, _NO_TARGET)]
     while heap and len(visited) < MAX_PAIRS:
         steps, first_steps, node, cell, target = heapq.heappop(heap)
         if target != _NO_TARGET and rules.edges_left[node] < best_edges_left:
@@ -114,12 +114,15 @@ def _first_target(
         settled[cell] |= bit
         visited.append(cell)
         for way, near in enumerate((cell - width, cell + 1, cell + width, cell - 1, cell)):
-            if near == cell and not (rules.acts[node] and costs[cell]):
+            if near == cell:  # A target underfoot counts only for a state that acts on it.
+                if not (rules.acts[node] and costs[cell]):
+                    continue
+                arrival = steps
+            elif walled(ground.walls, cell, way):
                 continue
-            if near != cell and walled(ground.walls, cell, way):
-                continue
+            else:
+                arrival = steps + max(costs[near], 1)
             tile = tiles[near]
-            arrival = steps if near == cell else steps + max(np.int64(costs[near]), 1)
             if costs[near] and not (rules.barred[node, tile] or settled[near] & bit):
                 heapq.heappush(heap, (arrival, first_steps, node, near, target))
             successor = np.int64(rules.after[node, tile])

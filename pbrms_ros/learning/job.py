@@ -21,6 +21,7 @@ class Job(Strict):
 
 
 def plan(world: WorldOptions, mission: str | None, curriculum: str | None, seed: int) -> Job:
+    world = world.for_mission(mission)
     mission = mission or mission_of(world)
     loaded = load_mission(mission)
     if loaded.path == Path(mission).expanduser():

@@ -28,6 +28,10 @@ class NodeSpec(StateFields):
     terminal: bool = Field(False, description="A state named GOAL always is.")
     failure: bool = Field(False, description="The task ends here without success. It is terminal.")
 
+    @property
+    def is_terminal(self) -> bool:
+        return self.terminal or self.failure or self.name == GOAL
+
 
 class EdgeSpec(Strict):
     source: str
@@ -109,7 +113,7 @@ def load_machine(path: Path, vocabulary: Vocabulary) -> Machine:
             raise document.error(["nodes", index], "an earlier node has the same name or id")
         graph.add_node(node.name)
         names[node.id or node.name] = node.name
-        if not (node.terminal or node.failure or node.name == GOAL):
+        if not node.is_terminal:
             states[node.name] = _state(document, spec, index, name, vocabulary)
     if spec.nodes[0].name not in states:
         raise document.error(["nodes", 0], "the first node is initial, so it cannot be terminal")

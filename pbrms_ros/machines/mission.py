@@ -9,6 +9,7 @@ from pydantic import Field
 
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.machines.facts import MISSION_FACTS, check_guard
+from pbrms_ros.machines.grounding import load_text_machine
 from pbrms_ros.machines.machine import MAX_STATES, Machine, State, load_machine
 from pbrms_ros.machines.open_order import OpenOrder, load_order_plan
 from pbrms_ros.machines.outlook import Outlook
@@ -17,8 +18,11 @@ from pbrms_ros.plans import Learned, Plan, load_learned
 from pbrms_ros.readings import DRIVING_INPUTS
 from pbrms_ros.specs.documents import Document, Place, Strict, read
 from pbrms_ros.specs.guards import ALWAYS, Guard
+from pbrms_ros.specs.machine_text import is_machine_text
 from pbrms_ros.specs.vocabulary import Vocabulary, load_vocabulary
 from pbrms_ros.storage import share
+
+OFFICE = "office"  # The shipped mission whose world and weights serve a lone text file.
 
 
 class Rank(Strict):
@@ -150,18 +154,22 @@ def shipped_missions() -> dict[str, Path]:
 
 
 def load_mission(mission: str | Path, choices: str | Path | None = None) -> Mission:
-    """Takes a file, or the name of a mission in rm_specs/missions. `choices` is a file from
-    `pbrms tune`, to use in place of the mission's own."""
+    """Takes a file, the name of a mission in rm_specs/missions, or a reward machine's text file.
+    `choices` is a file from `pbrms tune`, to use in place of the mission's own."""
     shipped = shipped_missions()
     path = shipped.get(str(mission), Path(mission).expanduser())
     if not path.suffix and not path.is_file():
         raise InputError(unknown("mission", str(mission), shipped))
+    if is_machine_text(path):
+        return _around_text(path, load_mission(OFFICE, choices))
     document = read(path)
     spec = document.validate(MissionSpec)
     vocabulary = load_vocabulary(_find(document, ["world"], spec.world))
     machines: dict[str, Machine] = {}
     for index, file in enumerate(spec.machines):
-        machine = load_machine(_find(document, ["machines", index], file), vocabulary)
+        found = _find(document, ["machines", index], file)
+        load = load_text_machine if is_machine_text(found) else load_machine
+        machine = load(found, vocabulary)
         if machines.setdefault(machine.name, machine) is not machine:
             raise document.error(["machines", index], f"a second machine named {machine.name!r}")
     ranks = _ranks_of_states(spec.priorities, machines)
@@ -183,6 +191,13 @@ def load_mission(mission: str | Path, choices: str | Path | None = None) -> Miss
     _check_states(document, loaded)
     _check_ranks(document, spec, loaded)
     return _with_plan(document, spec, loaded, choices)
+
+
+def _around_text(path: Path, host: Mission) -> Mission:
+    machine = load_text_machine(path, host.vocabulary)
+    machines = {machine.name: machine}
+    ranks = _ranks_of_states((Rank(state=machine.name, priority=1),), machines)
+    return replace(host, path=path, machines=machines, ranks=ranks)
 
 
 def _ranks_of_states(listed: tuple[Rank, ...], machines: dict[str, Machine]) -> tuple[Rank, ...]:

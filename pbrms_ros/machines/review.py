@@ -3,29 +3,22 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import networkx as nx
 
 from pbrms_ros.errors import unknown
 from pbrms_ros.machines.facts import NUMBERS, TIMERS, places_in
+from pbrms_ros.machines.findings import Finding, finding
 from pbrms_ros.machines.machine import Machine, State
 from pbrms_ros.machines.mission import Mission, MissionSpec, Rank
-from pbrms_ros.specs.documents import Document, Place, read
+from pbrms_ros.machines.review_text import review_text
+from pbrms_ros.specs.documents import Document, read
 from pbrms_ros.specs.guards import ALWAYS, Fact, Guard
+from pbrms_ros.specs.machine_text import is_machine_text, read_machine_text
 from pbrms_ros.specs.satisfy import can_hold
 from pbrms_ros.specs.vocabulary import COMPASS, Vocabulary, as_names
 
 _MAX_CYCLES = 200
-
-
-class Finding(NamedTuple):
-    message: str  # Names the file, the place and the cause.
-    fatal: bool = True  # If not, the mission runs, but probably not as its author means.
-
-
-def finding(document: Document, place: Place, cause: str, *, fatal: bool = True) -> Finding:
-    return Finding(str(document.error(place, cause)), fatal)
 
 
 def review_vocabulary(document: Document, vocabulary: Vocabulary) -> Iterator[Finding]:
@@ -44,6 +37,9 @@ def review_vocabulary(document: Document, vocabulary: Vocabulary) -> Iterator[Fi
 
 
 def review_machine(machine: Machine, vocabulary: Vocabulary) -> Iterator[Finding]:
+    if is_machine_text(machine.path):
+        yield from review_text(read_machine_text(machine.path))
+        return
     document, graph = read(machine.path), machine.graph
     never = _never(vocabulary, machine.instances == "one")
     places = {name: ("nodes", index) for index, name in enumerate(graph)}
@@ -96,6 +92,8 @@ def _unmarked_time_outs(
 def review_mission(mission: Mission) -> Iterator[Finding]:
     for machine in mission.machines.values():
         yield from review_machine(machine, mission.vocabulary)
+    if is_machine_text(mission.path):
+        return
     document, never = read(mission.path), _never(mission.vocabulary, True)
     listed = [rank.priority for rank in document.validate(MissionSpec).priorities]
     exits = [name for name, tile in mission.vocabulary.tiles.items() if tile.ends]

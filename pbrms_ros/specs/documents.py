@@ -121,6 +121,11 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
+def read_text(path: Path) -> str:
+    """For a file that is not YAML."""
+    return _text(path, read_bytes(path))
+
+
 def read(path: str | Path) -> Document:
     path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own fails on `~draft.yaml`.
     content = read_bytes(path)

@@ -162,6 +162,10 @@ class Vocabulary(Strict):
         added = dict(self.walls.combinations()) if self.walls else {}
         return np.array([added.get(sides, 0) for sides in range(16)], np.uint8)
 
+    def labels_of(self, tile: str) -> set[str]:
+        """The propositions that hold while the agent stands on it."""
+        return {tile, *self.tiles[tile].labels}
+
     def codes_with_walls(self) -> Iterator[tuple[int, int, int]]:
         """Each code that a world with walls can show, with its tile's own code and its sides."""
         for sides, added in self.walls.combinations() if self.walls else ():

@@ -65,4 +65,5 @@ class Animation:
             rescued=outcome.rescued,
             expected=belief.expected,
             unsearched=unsearched,
+            walls=grid.walls[rows, columns].copy(),
         )

@@ -7,6 +7,7 @@ import networkx as nx
 
 from pbrms_ros.machines.machine import Machine
 from pbrms_ros.machines.mission import Mission, Rank
+from pbrms_ros.machines.reward_machine import RewardMachine
 from pbrms_ros.specs.guards import ALWAYS
 
 Role = Literal["entry", "state", "goal", "failure", "choice", "forced"]
@@ -39,6 +40,21 @@ class Diagram:
 
 def machine_diagram(machine: Machine) -> Diagram:
     return Diagram(machine.name, (_machine_graph(machine, ()),))
+
+
+def reward_machine_diagram(machine: RewardMachine) -> Diagram:
+    """Each edge has its condition and its reward, as the field draws them."""
+    graph = nx.MultiDiGraph(name=machine.name)
+    for state in machine.transitions:
+        graph.add_node(state, lines=[state], role="entry" if state == machine.initial else "state")
+    for state, transitions in machine.transitions.items():
+        for each in transitions:
+            if each.succeeds or each.target not in graph:
+                role = "goal" if each.succeeds else "failure"
+                graph.add_node(each.target, lines=[each.target], role=role)
+            reward = each.reward if isinstance(each.reward, str) else f"{each.reward:g}"
+            graph.add_edge(state, each.target, label=f"{each.condition}, {reward}")
+    return Diagram(machine.name, (graph,))
 
 
 def mission_diagram(mission: Mission) -> Diagram:

@@ -1,6 +1,6 @@
 """Paints the frames of an episode's animation. Lengths are in pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from pbrms_ros.machines.mission import Mission
-from pbrms_ros.messages import UNKNOWN, Cell
+from pbrms_ros.messages import HEADINGS, UNKNOWN, Cell
 
 PANEL, GAP, LANE, HEADER = 400, 14, 14, 54
 WIDTH = 2 * PANEL + 3 * GAP
@@ -38,6 +38,7 @@ class Shot:
     rescued: int
     expected: float
     unsearched: NDArray[np.bool_] | None = None  # Floor that a robot has yet to search.
+    walls: NDArray[np.uint8] | None = None  # Between cells, with a bit for each heading.
 
 
 class Painter:
@@ -109,11 +110,24 @@ class Painter:
         belief, surface = self._enlarge(ground), self._enlarge(heat)
         ImageDraw.Draw(belief).line([self._centre(cell) for cell in shot.trail], TRAIL, 2)
         for pen in map(ImageDraw.Draw, (belief, surface)):
+            for ends in self._wall_lines(shot):
+                pen.line(ends, INK, 3)
             for cell, colour in shot.people:
                 pen.ellipse(self._box(cell, 0.6), colour, PAPER)
             pen.rectangle(self._box(shot.target, 0.8), outline=ROBOT, width=2)
             pen.ellipse(self._box(shot.trail[-1], 0.6), ROBOT, PAPER)
         return [belief, surface]
+
+    def _wall_lines(self, shot: Shot) -> Iterator[tuple[float, float, float, float]]:
+        if shot.walls is None:
+            return
+        half = self._scale / 2
+        for heading, (down, right) in enumerate(HEADINGS):
+            for row, column in (np.argwhere(shot.walls >> heading & 1) + shot.corner).tolist():
+                x, y = self._centre((row, column))
+                x += right * half
+                y += down * half
+                yield x - down * half, y - right * half, x + down * half, y + right * half
 
     def _indexed(self, image: Image.Image) -> Image.Image:
         return image.quantize(palette=self._palette, dither=Image.Dither.NONE)

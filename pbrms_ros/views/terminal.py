@@ -14,7 +14,9 @@ from rich.style import Style
 from rich.text import Text
 
 from pbrms_ros.control.controller import Controller
+from pbrms_ros.grids.grid import Grid
 from pbrms_ros.messages import Cell, Observation, Outcome
+from pbrms_ros.specs.vocabulary import COMPASS
 from pbrms_ros.text import one_line
 
 FRAMES_PER_SECOND = 20
@@ -47,6 +49,9 @@ def render(controller: Controller, outcome: Outcome, height: int, width: int) ->
     for row in rows:
         codes = shown[row].tolist()
         line = [overlay.get((row, column)) or glyphs[names[codes[column]]] for column in columns]
+        if grid.walls.size:
+            cells = [(grid.top + row, grid.left + column) for column in columns]
+            line = [_with_walls(glyph, grid, cell) for glyph, cell in zip(line, cells, strict=True)]
         for (symbol, style), run in groupby(line):
             cell = symbol.ljust(2, "█" if symbol == "█" else " ")
             picture.append(Segment(cell * len(list(run)), Style.parse(style)))
@@ -78,6 +83,16 @@ def live_view(
 
     with Live(auto_refresh=False) as live:
         yield watch
+
+
+def _with_walls(glyph: tuple[str, str], grid: Grid, cell: Cell) -> tuple[str, str]:
+    """Draws the walls to the right of a cell and below it."""
+    symbol, style = glyph
+    if grid.walled(cell, COMPASS.index("right")):
+        symbol += "▕"
+    if grid.walled(cell, COMPASS.index("down")):
+        style += " underline"
+    return symbol, style
 
 
 def _fit(span: slice, centre: int, size: int) -> range:

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 
 from pbrms_ros.errors import InputError, unknown
 from pbrms_ros.specs.documents import Model, Strict, load, override
+from pbrms_ros.specs.machine_text import is_machine_text
 
 if TYPE_CHECKING:  # They need NumPy, which `pbrms --help` should not wait for.
     from pbrms_ros.messages import Observation, Outcome
@@ -24,9 +25,9 @@ class WorldOptions(Strict):
 
     world: str | None = Field(
         None,
-        description="gridworld, building, floorplan, casualty, minigrid, or one that another "
-        "package adds. "
-        "If left out: floorplan with a map, minigrid with a level, else gridworld.",
+        description="gridworld, building, floorplan, casualty, minigrid, office, or one that "
+        "another package adds. If left out: floorplan with a map, minigrid with a level, office "
+        "with a task, else gridworld.",
     )
     rooms: int = Field(3, ge=2, le=2000, description="Rooms in the building.")
     people: int | None = Field(
@@ -49,6 +50,11 @@ class WorldOptions(Strict):
     )
     fire: bool = Field(False, description="Light a fire (rescue-gridworld 2).")
     level: str | None = Field(None, description="A MiniGrid environment id.")
+    task: str | None = Field(
+        None,
+        description="What Office World asks for, and the mission to run: a reward machine's text "
+        "file, a mission file, or a shipped mission's name.",
+    )
     map: Path | None = Field(None, description="A Nav2 map's YAML file.")
     cell_size: float = Field(
         0.5,
@@ -75,14 +81,25 @@ class WorldOptions(Strict):
     @property
     def name(self) -> str:
         """The world that these options choose."""
-        return self.world or (
-            "floorplan" if self.map else "minigrid" if self.level else "gridworld"
-        )
+        implied = {"floorplan": self.map, "minigrid": self.level, "office": self.task}
+        return self.world or next((name for name, it in implied.items() if it), "gridworld")
+
+    def for_mission(self, mission: str | None) -> "WorldOptions":
+        """A world that takes a task judges by the mission that the user named, if by no other.
+        A reward machine's text file is for Office World, unless another world was chosen."""
+        if not mission or self.task:
+            return self
+        is_default = self.name == "gridworld" and not self.world
+        if self.name == "office" or (is_default and is_machine_text(Path(mission).expanduser())):
+            return override(self, task=mission)
+        return self
 
     def anchored(self, folder: Path) -> "WorldOptions":
         """With the files that it names as absolute paths, relative ones taken from `folder`."""
         files = {name: path for name in FILES if (path := getattr(self, name))}
-        return override(self, **{n: folder.absolute() / p.expanduser() for n, p in files.items()})
+        paths = {name: folder.absolute() / path.expanduser() for name, path in files.items()}
+        task = folder.absolute() / Path(self.task or "").expanduser()
+        return override(self, **paths, task=str(task) if task.is_file() else None)
 
     def own(self, model: type[Model]) -> Model:
         """A world's own options, from `world_config`. The model needs a default for each."""
@@ -118,6 +135,8 @@ def world_class(options: WorldOptions, named: Collection[str] = ()) -> type[Worl
                 f"the world {options.name!r} has no use for the option {name!r}; "
                 f"it takes {', '.join(sorted([*chosen.uses, 'max_steps']))}"
             )
+    if options.task:  # Every host asks the class for the mission to run.
+        return type(chosen.__name__, (chosen,), {"mission": options.task})
     return chosen
 
 

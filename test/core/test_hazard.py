@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from pbrms_ros.storage import share
 
 CODES = dict(zip(".@#+/!=kE^", [0, 0, 5, 20, 22, 25, 27, 60, 80, 90], strict=True))
 RIGHT, UNLOCK, FEEL, OPEN = 1, 6, 8, 9
+STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +163,14 @@ def test_a_wrong_hazard_is_named(tmp_path, old, new, message):
     path.write_text((share() / "rm_specs/worlds/gridworld-2.yaml").read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         load_vocabulary(path)
+
+
+def test_a_snapshot_of_the_first_release_keeps_both_kinds_of_exclusion():
+    """It had given up on a key beside the exit, and the fire had cut off the one at the far end."""
+    controller = Controller(load_mission("fire"))
+    controller.restore((STORED / "excluded-snapshot.json").read_bytes())
+    exclusions = controller.targets.exclusions
+    assert exclusions.given_up == {(1, 1)} and [1, 23] in exclusions.cut_off.tolist()
+    # As in that release, it now gives up the way back, and goes for the far key and not the near.
+    assert controller.step(look("? ?????@", 81)).target == (1, 23)
+    assert np.flatnonzero(exclusions.mask).size == 1

@@ -74,9 +74,10 @@ def test_two_namespaces_share_a_domain_without_crosstalk(graph):
         ["--world", "casualty", "--step-budget", "200"],
         ["--world", "building", "--rooms", "2", "--people", "1", "--seed", "4"],
         ["--level", "MiniGrid-DoorKey-8x8-v0"],
+        ["--task", "office-coffee"],
         pytest.param(["--rooms", "4", "--fire"], marks=[pytest.mark.release, NEEDS_FIRE]),
     ],
-    ids=["gridworld", "casualty", "building", "minigrid", "fire"],
+    ids=["gridworld", "casualty", "building", "minigrid", "office", "fire"],
 )
 def test_bringup_prints_the_line_that_run_prints(graph, options):
     options = [*options, "--json"]

@@ -43,8 +43,12 @@ class TestMiniGrid(testing.WorldSuite):
     options = WorldOptions(level="MiniGrid-DoorKey-8x8-v0")
 
 
+class TestOffice(testing.WorldSuite):
+    options = WorldOptions(world="office")
+
+
 def test_no_world_of_ours_is_left_out():
-    suites = (TestGridworld, TestFloorPlan, TestCasualty, TestBuilding, TestMiniGrid)
+    suites = (TestGridworld, TestFloorPlan, TestCasualty, TestBuilding, TestMiniGrid, TestOffice)
     ours = distribution("pbrms").entry_points.select(group=GROUP).names
     assert {suite.options.name for suite in suites} == ours
 

@@ -79,7 +79,7 @@ class CheapestInstance(NearestChooser):
         """The known tiles of the states that would follow. One that is not known yet, such as a
         card in a shut cupboard, is left out."""
         states = self._outlook.machine.states
-        stops = []
+        stops: list[Stop] = []
         state = self.state
         passed = {state.name}
         while True:
