@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from trials import Trial, paint, two_rooms
 
+from pbrms_ros.geometry import Pose
+
 AHEAD = slice(150, 211)
 
 
@@ -57,6 +59,28 @@ def test_a_jump_of_the_pose_blocks_no_door_and_doubles_nobody(offset, yaw):
     report = trial.run()
     trial.assert_clean_finish()
     assert len(report.people) == report.helped == trial.talks == 2
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        lambda metres: Pose(0.4 + 0.3j, 0.17) if metres < 1.5 else Pose(),
+        lambda metres: Pose(1.7j) if 8 < metres < 16 else Pose(),
+    ],
+    ids=["a poor first pose", "a false loop closure"],
+)
+def test_people_are_reported_in_the_frame_that_the_localiser_settles_on(error):
+    trial = Trial(paint((1, 1, 16, 3)), (2, 2, 0), [7 + 2.6j, 15 + 1.4j], world={"pose": "exact"})
+
+    def misplace(senses):
+        x, y, yaw = senses["pose"]
+        told = error(trial.sim.metres).then(Pose(complex(x, y), yaw))
+        # As with AMCL, its heading swings.
+        return senses | {"pose": (told.at.real, told.at.imag, told.yaw + 0.1 * math.sin(x))}
+
+    trial.tamper = misplace
+    trial.run()
+    trial.assert_met_everyone()
 
 
 def test_a_robot_that_is_carried_off_is_found_again_by_its_localiser():

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from pbrms_ros.belief.metric.aligning import Alignment
 from pbrms_ros.belief.metric.ground import CELL_M, Ground, KernelLayers
 from pbrms_ros.geometry import Points, Pose, wrap
 from pbrms_ros.grids.kernel import kernel
@@ -28,7 +29,14 @@ AGREED_M = 0.5
 AGREED_RAD = math.radians(1.2)
 NUDGE_M = 0.01
 NUDGE_RAD = math.radians(0.1)
-# Past this, the localiser is taken to have moved its frame.
+# Those nudges keep the map's own drift below this. So a localiser that stays farther off has
+# shifted its frame, as it does when it closes a loop, rightly or wrongly.
+DISPUTED_M = 0.7
+PATIENCE_M = 1.0  # Of driving.
+# The frame is left as it is, until the best one is this far from it.
+STEADY_M = 0.05
+STEADY_RAD = math.radians(0.2)
+# Past this, nothing that the localiser said before counts.
 REFRAMED_M = 2.0
 REFRAMED_RAD = math.radians(15)
 # With no localiser, the pose is given up after this far, or this far with scans that do not fit.
@@ -43,6 +51,8 @@ class Locator(Stateful):
     localised: bool  # Whether a localiser has ever spoken.
     travelled_m: float
     unmatched_m: float  # Driven while the scans did not fit the map.
+    alignment: Alignment
+    disputed_m: float  # Driven since the localiser was last near the pose.
 
     def __init__(self, ground: Ground) -> None:
         self._ground = ground
@@ -52,6 +62,8 @@ class Locator(Stateful):
         self.localised = False
         self.travelled_m = 0.0
         self.unmatched_m = 0.0
+        self.alignment = Alignment()
+        self.disputed_m = 0.0
 
     @property
     def doubt(self) -> float:
@@ -70,9 +82,9 @@ class Locator(Stateful):
         if fit < BAD_FIT and len(reading.lidar.hits):
             self.unmatched_m += abs(step.at)
         if reading.located:
-            self._heed(reading.located, reading.lidar.hits, fit, moving=abs(step.at) > 0.01)
+            self._heed(reading.located, reading.lidar.hits, fit, abs(step.at))
 
-    def _heed(self, located: Pose, hits: Points, fit: float, moving: bool) -> None:
+    def _heed(self, located: Pose, hits: Points, fit: float, driven_m: float) -> None:
         told = self.anchor.inverse().then(located)
         shift, turn = told.at - self.pose.at, wrap(told.yaw - self.pose.yaw)
         if self.localised and fit < BAD_FIT and self._is_mapped(told.at):
@@ -81,12 +93,26 @@ class Locator(Stateful):
                 self.pose = there
                 return
         if not self.localised or abs(shift) > REFRAMED_M or abs(turn) > REFRAMED_RAD:
-            self.anchor = located.then(self.pose.inverse())
+            self.alignment.begin(self.pose, located)
+            self.anchor = self.alignment.frame
             self.localised = True
-        elif moving:
-            nudge = NUDGE_M * shift / abs(shift) if abs(shift) > AGREED_M else 0
-            twist = math.copysign(NUDGE_RAD, turn) if abs(turn) > AGREED_RAD else 0
-            self.pose = Pose(self.pose.at + nudge, self.pose.yaw + twist)
+        elif driven_m > 0.01:
+            self._align(located, driven_m)
+            if abs(shift) <= DISPUTED_M:
+                nudge = NUDGE_M * shift / abs(shift) if abs(shift) > AGREED_M else 0
+                twist = math.copysign(NUDGE_RAD, turn) if abs(turn) > AGREED_RAD else 0
+                self.pose = Pose(self.pose.at + nudge, self.pose.yaw + twist)
+
+    def _align(self, located: Pose, driven_m: float) -> None:
+        gap = located.at - self.anchor.then(self.pose).at
+        self.disputed_m = self.disputed_m + driven_m if abs(gap) > DISPUTED_M else 0.0
+        if not self.disputed_m:
+            self.alignment.add(self.pose, located, driven_m)
+        elif self.disputed_m > PATIENCE_M:
+            self.alignment.shift(gap)
+        change = self.anchor.inverse().then(best := self.alignment.frame)
+        if abs(change.at) > STEADY_M or abs(change.yaw) > STEADY_RAD:
+            self.anchor = best
 
     def _is_mapped(self, point: complex) -> bool:
         place, (height, width) = self._ground.place(point), self._ground.tiles.shape
