@@ -42,6 +42,12 @@ def fixed_frame(values: dict[str, Any]) -> str:
     return values.get("global_frame", "map")
 
 
+def rviz_file(values: dict[str, Any]) -> Path:
+    mission = Path(values.get("mission") or "").stem
+    is_search = mission == "search" or values.get("world") == "building"
+    return CONFIG / ("search.rviz" if is_search else "bringup.rviz")
+
+
 def start(context: LaunchContext, names: list[str]) -> list[Action]:
     given = context.launch_configurations
     use_rviz = is_set(context, "use_rviz")
@@ -89,7 +95,7 @@ def start(context: LaunchContext, names: list[str]) -> list[Action]:
                 package="rviz2",
                 executable="rviz2",
                 namespace=given["namespace"],
-                arguments=["-d", str(CONFIG / "bringup.rviz"), "-f", fixed_frame(values)],
+                arguments=["-d", str(rviz_file(values)), "-f", fixed_frame(values)],
                 parameters=[file, overriding_file(clock)],
                 remappings=[("/tf", "tf"), ("/tf_static", "tf_static"), *remappings(context, None)],
             )

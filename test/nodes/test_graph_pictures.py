@@ -126,9 +126,10 @@ def test_pictures_are_drawn_only_for_a_listener_and_only_when_new(graph, monkeyp
     assert len(drawn) <= 5
 
 
-def test_every_rviz_display_names_a_published_topic_with_its_type_and_qos(graph):
+@pytest.mark.parametrize("file", ["bringup.rviz", "search.rviz"])
+def test_every_rviz_display_names_a_published_topic_with_its_type_and_qos(graph, file):
     graph.host(*STAGES)
-    manager = read(share() / "config" / "bringup.rviz").data["Visualization Manager"]
+    manager = read(share() / "config" / file).data["Visualization Manager"]
     assert manager["Global Options"]["Fixed Frame"] == graph.hosted["surface"].header().frame_id
     assert len(manager["Displays"]) == 6
     for display in manager["Displays"]:
@@ -153,5 +154,5 @@ def test_tf_is_published_where_its_messages_exist(graph):
     message = pytest.importorskip("tf2_msgs.msg", reason="the ROS wheels have no tf2_msgs")
     graph.listen(topics.Topic(message.TFMessage, "/tf", topics.RELIABLE))
     graph.host(*NODES, episodes=0, step_rate=20)
-    (link,) = graph.until(lambda: graph.heard["/tf"])[0].transforms
+    link, _ = graph.until(lambda: graph.heard["/tf"])[0].transforms
     assert (link.header.frame_id, link.child_frame_id) == ("map", f"{graph.namespace[1:]}/agent")

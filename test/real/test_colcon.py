@@ -36,6 +36,9 @@ def test_the_workspace_launches_a_rescue(workspace, graph):
     command = sourced(workspace, sys.executable, "-c", code)
     modules = subprocess.check_output(command, cwd=graph.folder, text=True).splitlines()
     assert all(Path(module).is_relative_to(workspace / "install") for module in modules)
+    # Or each of the four nodes would compile the kernels.
+    warm_up = sourced(workspace, "pbrms", "eval", "--episodes", "1")
+    subprocess.run(warm_up, cwd=graph.folder, check=True)
     arguments = ["rooms:=2", "policy:=greedy", f"namespace:={graph.namespace}"]
     launch = graph.run(
         sourced(workspace, "ros2", "launch", "pbrms", "bringup.launch.py", *arguments)

@@ -9,14 +9,16 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from pbrms import msg
 
+from pbrms_ros.belief.metric.belief import MetricBelief
 from pbrms_ros.control.controller import Choice, Controller, Switch
 from pbrms_ros.messages import UNKNOWN, Cell, Frame, Observation
-from pbrms_ros.nodes.display import markers
+from pbrms_ros.nodes.display import markers, search_markers
 from pbrms_ros.nodes.display.pictures import Pictures
+from pbrms_ros.nodes.display.sheet import Page
 from pbrms_ros.nodes.runtime.base import ManagedNode
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import to_values
-from pbrms_ros.nodes.wire.geometry import occupancy, point, pose, transform
+from pbrms_ros.nodes.wire.geometry import occupancy, point, pose, robot_pose, transform
 from pbrms_ros.nodes.wire.turns import Turn
 
 TRAIL_LENGTH = 500  # Cells.
@@ -29,8 +31,8 @@ class Dashboard:
         self._frames = node.create_publisher(*topics.FRAME)
         drawings: list[tuple[topics.Topic, Any]] = [
             (topics.MAP, self._map),
-            (topics.UNSEEN, lambda: markers.unseen(self._controller, node.header())),
-            (topics.MARKERS, lambda: markers.things(self._controller, node.header())),
+            (topics.UNSEEN, lambda: self._draw_ground(self._controller, node.header())),
+            (topics.MARKERS, lambda: self._draw_things(self._controller, node.header())),
             (topics.MACHINES, lambda: markers.machines(self._controller, node.header())),
             (topics.TRAIL, self._path),
             (topics.POSE, self._pose),
@@ -49,6 +51,9 @@ class Dashboard:
 
     def watch(self, controller: Controller) -> None:
         self._controller = controller
+        drives = controller.mission.vocabulary.drives
+        self._draw_ground = search_markers.ground if drives else markers.unseen
+        self._draw_things = search_markers.things if drives else markers.things
 
     @property
     def _frame(self) -> Frame:
@@ -105,7 +110,10 @@ class Dashboard:
 
     def _pose(self) -> PoseStamped:
         belief = self._controller.belief
-        where = pose(self._frame, belief.position, belief.heading)
+        if isinstance(belief, MetricBelief):
+            where = robot_pose(self._frame, belief.pose)
+        else:
+            where = pose(self._frame, belief.position, belief.heading)
         return PoseStamped(header=self._node.header(), pose=where)
 
     def _target(self) -> PoseStamped:
@@ -116,10 +124,22 @@ class Dashboard:
     def _tf(self) -> tuple[topics.Topic, Any]:
         from tf2_msgs.msg import TFMessage
 
-        # Not base_link, which on a real robot has a parent already.
-        child = f"{self._node.get_namespace()}/agent".lstrip("/")
-        topic = topics.Topic(TFMessage, "/tf", topics.RELIABLE)
-        return topic, lambda: TFMessage(transforms=[transform(self._pose(), child)])
+        prefix = f"{self._node.get_namespace()}/".lstrip("/")
+
+        def draw() -> TFMessage:
+            # Not base_link, which on a real robot has a parent already.
+            agent = transform(self._pose(), f"{prefix}agent")
+            return TFMessage(
+                transforms=[agent, transform(self._middle(), f"{prefix}belief_centre")]
+            )
+
+        return topics.Topic(TFMessage, "/tf", topics.RELIABLE), draw
+
+    def _middle(self) -> PoseStamped:
+        """rviz2's view follows this, since a building may lie anywhere around the origin."""
+        page = Page.around(self._controller)
+        where = pose(page.frame, (page.height / 2, page.width / 2))
+        return PoseStamped(header=self._node.header(), pose=where)
 
     def _status(self) -> msg.Status:
         controller = self._controller

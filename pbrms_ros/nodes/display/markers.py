@@ -2,60 +2,32 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
-from geometry_msgs.msg import Vector3
-from std_msgs.msg import ColorRGBA, Header
+from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from pbrms_ros.belief.map import BeliefMap
 from pbrms_ros.control.controller import Controller
-from pbrms_ros.messages import NO_ID, UNKNOWN, Cell, Frame
-from pbrms_ros.nodes.wire.geometry import point, pose
+from pbrms_ros.messages import NO_ID, UNKNOWN, Cell
+from pbrms_ros.nodes.display.sheet import ACTIVE, BESIDE_GROUND, ON_GROUND, Page, Sheet
+from pbrms_ros.nodes.wire.geometry import pose
 
-MAX_THINGS, MAX_LABELS, MAX_NAMED = 3000, 100, 4  # Past these, the nearest or first are shown.
-LEAST_CELL_M = 0.4
-ACTIVE, SUSPENDED, IDLE, EDGE = "#ff2d95", "#ffb300", "#e6e6e6", "#8c8c8c"
-ROBOT, LABEL, MAYBE = ACTIVE, "#000000", "#ffe14d"
+# Past these, the nearest or first are shown.
+MAX_THINGS = 3000
+MAX_LABELS = 100
+MAX_NAMED = 4
+SUSPENDED = "#ffb300"
+EDGE = "#8c8c8c"
+MAYBE = "#ffe14d"
 # Dot sizes, by the least chance of a person as a share of that on ground never seen.
 DOTS = {0.01: 0.2, 0.05: 0.35, 0.2: 0.55, 0.5: 0.8}
-
-Spot = tuple[float, float]
-
-
-class _Sheet:
-    """Collects markers. Places and sizes are in cells."""
-
-    def __init__(self, frame: Frame, header: Header) -> None:
-        self.frame, self.header = frame, header
-        self.scale = max(1, LEAST_CELL_M / frame.cell_size)  # Of sizes, for a fine map.
-        self.markers = [Marker(header=header, action=Marker.DELETEALL)]
-
-    def add(self, group: str, kind: int, size: float, colour: str) -> Marker:
-        red, green, blue = (part / 255 for part in bytes.fromhex(colour[1:]))
-        side = float(size * self.scale * self.frame.cell_size)
-        marker = Marker(header=self.header, ns=group, id=len(self.markers), type=kind)
-        marker.scale = Vector3(x=side, y=side, z=side)
-        marker.color = ColorRGBA(r=red, g=green, b=blue, a=1.0)
-        self.markers.append(marker)
-        return marker
-
-    def shapes(
-        self, group: str, kind: int, spots: Iterable[Spot], size: float, colour: str, z: float = 0.5
-    ) -> None:
-        if points := [point(self.frame, spot, z) for spot in spots]:
-            self.add(group, kind, size, colour).points = points
-
-    def text(self, group: str, words: str, spot: Spot, size: float, colour: str) -> None:
-        marker = self.add(group, Marker.TEXT_VIEW_FACING, size, colour)
-        marker.text, marker.pose.position = words, point(self.frame, spot, 2)
-        marker.scale.x *= 0.4  # The width of a space.
+MACHINES_WIDTH = 20  # In heights of their letters.
 
 
 def things(controller: Controller, header: Header) -> MarkerArray:
     """Every tile but floor and wall, with its id; people; the robot and its target."""
-    sheet, belief = _Sheet(controller.frame, header), controller.belief
+    sheet, belief = Sheet(controller.frame, header), controller.belief
     grid, words, here = belief.grid, belief.vocabulary, belief.position
 
     def distance(cell: Cell) -> int:
@@ -76,18 +48,17 @@ def things(controller: Controller, header: Header) -> MarkerArray:
         labels.append((cell, number))
     for name, spots in cells.items():
         tile = words.tiles[name]
+        # From above, rviz2 draws a cube far darker than its colour, and a point as a flat square.
         kind = (
-            Marker.SPHERE_LIST
-            if tile.moves_every or tile.sought or tile.carried
-            else Marker.CUBE_LIST
+            Marker.SPHERE_LIST if tile.moves_every or tile.sought or tile.carried else Marker.POINTS
         )
         sheet.shapes(name, kind, spots, 1, tile.colour)
     for cell, label in heapq.nsmallest(MAX_LABELS, labels, key=lambda each: distance(each[0])):
-        sheet.text("ids", label, cell, 1, LABEL)
+        sheet.text("ids", label, cell, 1, ON_GROUND)
 
-    sheet.shapes("robot", Marker.SPHERE_LIST, [here], 1.1, ROBOT, z=1)
+    sheet.shapes("robot", Marker.SPHERE_LIST, [here], 1.1, ACTIVE, z=1)
     if belief.heading is not None:
-        arrow = sheet.add("robot", Marker.ARROW, 0.4, ROBOT)
+        arrow = sheet.add("robot", Marker.ARROW, 0.4, ACTIVE)
         arrow.pose = pose(sheet.frame, here, belief.heading)
         arrow.scale.x *= 4
     if controller.choice:
@@ -95,12 +66,12 @@ def things(controller: Controller, header: Header) -> MarkerArray:
         corners = ((-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))
         ring = [(row + 0.8 * down, column + 0.8 * right) for down, right in corners]
         sheet.shapes("target", Marker.LINE_STRIP, ring, 0.2, ACTIVE, z=1)
-    return MarkerArray(markers=sheet.markers)
+    return sheet.message()
 
 
 def unseen(controller: Controller, header: Header) -> MarkerArray:
     """A dot on each cell where someone unseen may be, the larger the likelier."""
-    sheet, grid = _Sheet(controller.frame, header), controller.belief.grid
+    sheet, grid = Sheet(controller.frame, header), controller.belief.grid
     sheet.scale = 1
     mass = controller.belief.unsearched().ravel()
     cells = np.flatnonzero(mass >= min(DOTS))
@@ -108,27 +79,29 @@ def unseen(controller: Controller, header: Header) -> MarkerArray:
     grades = np.digitize(mass[cells], list(DOTS))
     for grade, size in enumerate(DOTS.values(), 1):
         spots = map(grid.cell, cells[grades == grade].tolist())
-        sheet.shapes("unseen", Marker.CUBE_LIST, spots, size, MAYBE, z=0.1)
-    return MarkerArray(markers=sheet.markers)
+        sheet.shapes("unseen", Marker.POINTS, spots, size, MAYBE, z=0.1)
+    return sheet.message()
 
 
 def machines(controller: Controller, header: Header) -> MarkerArray:
     """Each machine as a column of states, left of the map, with the instances in each."""
-    sheet, grid, active = _Sheet(controller.frame, header), controller.belief.grid, controller.state
+    page = Page.around(controller)
+    sheet = Sheet(page.frame, header)
+    active = controller.state
     working = controller.choice and controller.choice.target.instance
     members: dict[tuple[str, str], list[str]] = defaultdict(list)
     for instance in controller.belief.instances.all.values():
         if instance.name != working:
             members[instance.machine, instance.state].append(instance.name.rpartition(" ")[2])
-    rows, columns = grid.seen()
-    size = max(sheet.scale, (rows.stop - rows.start) / 40)
+    size = max(sheet.scale, page.height / 40)
     sheet.scale = 1
-    row, column = grid.top + rows.start + 0.0, grid.left + columns.start - 20 * size
+    row = 0.0
+    column = -MACHINES_WIDTH * size
     for name, machine in controller.mission.machines.items():
-        sheet.text(name, name, (row, column), 1.2 * size, IDLE)
+        sheet.text(name, name, (row, column), 1.2 * size, BESIDE_GROUND)
         heights = {state: row + 1.6 * size * line for line, state in enumerate(machine.graph, 1)}
         for state, height in heights.items():
-            others, colour, note = members[name, state], IDLE, ""
+            others, colour, note = members[name, state], BESIDE_GROUND, ""
             if state not in machine.states:
                 note = f": {len(others)} done" * bool(others)
             elif active and active.key == f"{name}.{state}":
@@ -148,7 +121,7 @@ def machines(controller: Controller, header: Header) -> MarkerArray:
             lines += [(start, column), middle, middle, (end, column)]
         sheet.shapes(name, Marker.LINE_LIST, lines, 0.1 * size, EDGE, z=0)
         row = max(heights.values()) + 3 * size
-    return MarkerArray(markers=sheet.markers)
+    return sheet.message()
 
 
 def _few(names: list[str]) -> str:

@@ -19,7 +19,7 @@ from pbrms_ros.worlds.world import world_class
 
 # The launch files choose their nodes by these, have defaults for them, or tell Nav2 and SLAM.
 _ASKED_BY_LAUNCH = {
-    *("world", "drive"),
+    *("world", "mission", "drive"),
     *("step_rate", "keep_alive", "wait_for", "wait_for_start"),
     *("robot_radius", "max_speed", "max_turn_rate", "stamped"),
     *("global_frame", "odom_frame", "robot_base_frame", "use_tf", "localiser_timeout"),

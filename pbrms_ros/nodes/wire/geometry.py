@@ -10,6 +10,7 @@ from nav_msgs.msg import OccupancyGrid
 from numpy.typing import NDArray
 from std_msgs.msg import Header
 
+from pbrms_ros import geometry
 from pbrms_ros.grids.grid import Grid
 from pbrms_ros.messages import Frame
 
@@ -23,8 +24,17 @@ def point(frame: Frame, cell: tuple[float, float], z: float = 0.0) -> Point:
 def pose(frame: Frame, cell: tuple[float, float], heading: int | None = None) -> Pose:
     """With no heading it faces the way that columns run."""
     yaw = frame.yaw + (0 if heading is None else (1 - heading) * math.pi / 2)
-    turn = Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
-    return Pose(position=point(frame, cell), orientation=turn)
+    return Pose(position=point(frame, cell), orientation=_turned(yaw))
+
+
+def robot_pose(frame: Frame, own: geometry.Pose) -> Pose:
+    """`own` is in metres from the centre of cell (0, 0), with x along the columns."""
+    cell = -own.at.imag / frame.cell_size, own.at.real / frame.cell_size
+    return Pose(position=point(frame, cell), orientation=_turned(frame.yaw + own.yaw))
+
+
+def _turned(yaw: float) -> Quaternion:
+    return Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
 
 
 def transform(stamped: PoseStamped, child: str) -> TransformStamped:
