@@ -41,10 +41,10 @@ def robot_model(
     settings: GazeboSettings,
     wheels: Wheels | None = None,
     beams: int = BEAMS,
-    lidar_noise: float = 0.0,
+    standalone: bool = False,
 ) -> str:
     """With `wheels`, /odom and /tf are their odometry, and /truth is the true pose.
-    Without, /odom and /tf are the true pose."""
+    Without, /odom and /tf are the true pose. See `sdf.world` for `standalone`."""
     radius = settings.robot_radius
     wheel = radius / 3
     track = 1.4 * radius
@@ -76,7 +76,7 @@ def robot_model(
         {sdf.visual("body", body, raised, "#e6007e")}
         <sensor name="bumper" type="contact">
           <contact><collision>body</collision><topic>/bumper</topic></contact></sensor>
-        {_lidar(settings.lidar_mount, beams, lidar_noise)}
+        {_lidar(settings, beams, standalone)}
       </link>
       {_wheel("left", true.track * track / 2, true.left * wheel)}
       {_wheel("right", -true.track * track / 2, true.right * wheel)}
@@ -97,13 +97,15 @@ def _friction(mu: float) -> str:
     return f"<surface><friction><ode><mu>{mu}</mu><mu2>{mu}</mu2></ode></friction></surface>"
 
 
-def _lidar(mount: Pose, beams: int, noise_m: float) -> str:
+def _lidar(settings: GazeboSettings, beams: int, standalone: bool) -> str:
     near, far = LIDAR_RANGE
     # Gazebo renders a cube. A beam right on one of its edges gets the range of another bearing.
     first = -math.pi + 0.001
+    frame = "gz_frame_id" if standalone else "frame_id"  # Harmonic knows only the first.
+    noise_m = settings.lidar_noise if standalone else 0  # The gazebo node adds it from the seed.
     noise = f"<noise><type>gaussian</type><mean>0</mean><stddev>{noise_m}</stddev></noise>"
-    return f"""<sensor name="lidar" type="gpu_lidar">{sdf.pose(mount, LIDAR_HEIGHT_M)}
-      <topic>/scan</topic><frame_id>{LIDAR_FRAME}</frame_id>
+    return f"""<sensor name="lidar" type="gpu_lidar">{sdf.pose(settings.lidar_mount, LIDAR_HEIGHT_M)}
+      <topic>/scan</topic><{frame}>{LIDAR_FRAME}</{frame}>
       <update_rate>{1 / PERIOD}</update_rate>
       <lidar>
         <scan><horizontal><samples>{beams}</samples><min_angle>{first:.6f}</min_angle>

@@ -31,9 +31,7 @@ def site_files(site: SearchSite, standalone: bool = False) -> dict[str, str]:
     body = sdf.cylinder(PERSON_RADIUS_M, PERSON_HEIGHT_M)
     figure = sdf.shape("body", body, Pose(), _PERSON_COLOUR, PERSON_HEIGHT_M / 2)
     models += [sdf.static(name, Pose(at), [figure]) for name, at in site.models().items()]
-    # The gazebo node adds the lidar's noise itself, from the seed.
-    noise_m = settings.lidar_noise if standalone else 0.0
-    models.append(robot_model(Pose(*site.start), settings, site.wheels, SEARCH_BEAMS, noise_m))
+    models.append(robot_model(Pose(*site.start), settings, site.wheels, SEARCH_BEAMS, standalone))
     if settings.picture:
         models.append(sdf.camera(middle, side))
     return {sdf.WORLD_FILE: sdf.world(models, standalone), MESH_FILE: _mesh(site.walls)}
