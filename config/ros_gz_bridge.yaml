@@ -1,4 +1,4 @@
-# For ros_gz_bridge, in place of the gazebo node's own bridge. NOT run: see docs/gazebo.md.
+# For ros_gz_bridge, with an exported world or own_bridge:=false. NOT run: see docs/gazebo.md.
 - ros_topic_name: /clock
   gz_topic_name: /clock
   ros_type_name: rosgraph_msgs/msg/Clock
