@@ -32,7 +32,7 @@ NOT_RUN = {
     r"python benchmarks/": "a benchmark needs minutes of an idle machine",
     r"tensorboard |pbrms node ": "it runs until it is stopped; test/nodes starts each node",
     r"rcssserver |pbrms keepaway .*--server": "rcssserver is in no registry",
-    r"pbrms gazebo ": "Gazebo has an environment of its own, in which test/gazebo runs",
+    r"pbrms gazebo |gz ": "Gazebo has an environment of its own, in which test/gazebo runs",
     r"pbrms (replay|report)": "its bag or journal comes from a graph, as in test/nodes",
 }
 NEEDS = {"pbrms bringup": "rclpy", "pbrms sweep": "ray", "minigrid": "minigrid"}
