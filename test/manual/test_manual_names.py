@@ -55,7 +55,7 @@ def check_launch(file, words):
     tree = ast.parse((ROOT / "launch" / file).read_text(encoding="utf-8"))
     own = {it.value for it in ast.walk(tree) if isinstance(it, ast.Constant)}
     given = settings(words)
-    if file == "bringup.launch.py":
+    if file in ("bringup.launch.py", "search.launch.py"):
         known = GraphParameters.model_fields
         check_parameters({key: it for key, it in given.items() if key in known or key not in own})
     else:
