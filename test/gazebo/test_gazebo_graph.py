@@ -36,7 +36,7 @@ def test_the_robot_stops_on_stale_input(graph, dead):
     graph.until(lambda: commands and commands[-1].twist.linear.x > 0.9)
     if dead == "policy":
         graph.hosted["policy"].stop()
-        graph.until(lambda: graph.hosted["world"].pilot.state == "asking")
+        graph.until(lambda: graph.hosted["world"].pilot._state == "asking")
     else:
         gazebo._out[dead].publish = lambda _: None
     last, path = gazebo.simulation.now, gazebo.episode.path
