@@ -58,7 +58,7 @@ class Robot:
         map: Any = None,
         battery: float | None = None,
     ) -> Command:
-        """docs/robots.md describes each input. None stands for one that has nothing new."""
+        """docs/adapter.md describes each input. None stands for one that has nothing new."""
         pilot = self.pilot
         feed(
             pilot.senses,

@@ -124,7 +124,7 @@ class Checkup:
         if awaits_start and not (self._errors or self._said_ready):
             start = self._link.node.resolve_service_name("~/start")
             logger.info(f"ready; to begin: ros2 service call {start} std_srvs/srv/Trigger")
-        self._said_ready = awaits_start and not self._errors
+        self._said_ready = awaits_start and (self._said_ready or not self._errors)
         if not self._discovery_is_over:
             return
         for error in self._errors:
