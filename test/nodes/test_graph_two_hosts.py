@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from cable import ADDRESSES, Cable
 from graphs import FULL, STAGES, alone
@@ -63,3 +65,19 @@ def test_a_second_world_on_another_host_names_the_first_and_ends(cable, graph):
     first.terminate()
     assert graph.exited(first) == 0
     assert "started again" not in first.output()
+
+
+BASE = """
+import rclpy, geometry_msgs.msg
+rclpy.init()
+node = rclpy.create_node("base", namespace="{}")
+node.create_subscription(geometry_msgs.msg.TwistStamped, "cmd_vel", print, 1)
+rclpy.spin(node)
+"""
+
+
+def test_a_real_robot_on_another_host_is_heard_as_ros_would_have_it(cable, graph):
+    as_ros_sets_it = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_DISTRO": "jazzy"}
+    graph.run([*cable.on(1), sys.executable, "-c", BASE.format(graph.namespace)], as_ros_sets_it)
+    adapter = graph.spawn("robot", prefix=cable.on(0), env=as_ros_sets_it)
+    graph.until(lambda: "base takes geometry_msgs/msg/TwistStamped" in adapter.output())

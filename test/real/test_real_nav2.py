@@ -1,4 +1,4 @@
-"""Searches through search.launch.py, with the real Nav2 in its own loopback simulator.
+"""Searches through search.launch.py, in Nav2's own loopback simulator.
 
 They run in real time, for some minutes each. With `-s`, each prints its figures. PBRMS_NAV2_PARAMS
 may name a parameter file in place of Nav2's own.
@@ -6,12 +6,8 @@ may name a parameter file in place of Nav2's own.
 
 import json
 import os
-import shutil
-import signal
 import time
-from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 
@@ -19,128 +15,20 @@ pytest.importorskip("nav2_loopback_sim", reason="Nav2 is not installed")
 pytest.importorskip("launch_ros", reason="launch comes with ROS 2")
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
-from ament_index_python.packages import get_package_prefix
-from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
+from loopback import RADIUS_M, Loopback
 from nodes.graphs import Graph
-from PIL import Image
 from std_srvs.srv import Trigger
-from tf2_msgs.msg import TFMessage
 
-from pbrms_ros.geometry import Pose
-from pbrms_ros.nodes.stand_in import PEOPLE
-from pbrms_ros.nodes.wire import robot_messages as wire
 from pbrms_ros.nodes.wire import topics
-from pbrms_ros.worlds.building.ground import Ground
-from pbrms_ros.worlds.building.layout import generate_building
 from pbrms_ros.worlds.building.settings import BuildingSettings
 from pbrms_ros.worlds.building.site import HOME_RADIUS_M, Site
 
 FIRST_SEED = int(os.environ.get("PBRMS_FIRST_SEED", 9100))
 ROOMS = 7
 LEAST_M2 = 150
-RADIUS_M = 0.175  # A TurtleBot 4's.
-LONGEST_S = 1800
 GOALS = topics.Topic(GoalStatusArray, "navigate_to_pose/_action/status", topics.LATCHED)
 
 results = []
-
-
-class Loopback:
-    """Its simulator names some topics absolutely, so the graph has no namespace."""
-
-    def __init__(self, graph):
-        self.graph = graph
-        self.launch = None
-
-    def begin(self, seed):
-        graph = self.graph
-        floor = generate_building(ROOMS, np.random.default_rng(seed))
-        self.site = Site(floor, BuildingSettings(robot_radius=RADIUS_M, people=0), seed)
-        self.ground = Ground(floor)
-        self.start = Pose(self.site.start.at, self.site.start.yaw)
-        self.path = []
-        graph.probe.create_subscription(wire.ODOMETRY.type, "odom", self._on_odometry, 100)
-        graph.listen(GOALS, topics.REPORT, PEOPLE._replace(name="stand_in/people"))
-        self._serve_map(floor)
-        self._simulate()
-        given = ["profile:=turtlebot4", "nav2:=true", "stand_in:=true", "people:=6"]
-        given += [f"seed:={seed}", "max_speed:=0.5", "detector_fov:=80"]
-        if file := os.environ.get("PBRMS_NAV2_PARAMS"):
-            given.append(f"nav2_params_file:={file}")
-        self.launch = graph.run([shutil.which("ros2"), "launch", "pbrms", "search.launch.py", *given])
-        graph.until(lambda: "Managed nodes are active" in self.launch.output())
-        graph.says("world", "waiting for the start")
-        assert not self.path, "it moved before the start"
-        graph.until(lambda: graph.call("world/start").success)
-
-    def _run(self, package, executable, **parameters):
-        command = [Path(get_package_prefix(package), "lib", package, executable), "--ros-args"]
-        for name, value in parameters.items():
-            command += ["-p", f"{name}:={json.dumps(value)}"]
-        return self.graph.run(command)
-
-    def _serve_map(self, floor):
-        folder = self.graph.folder
-        Image.fromarray(np.where(floor.free[::-1], 254, 0).astype(np.uint8)).save(folder / "map.png")
-        described = {"image": "map.png", "resolution": floor.resolution, "origin": floor.origin}
-        described |= {"negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.25}
-        (folder / "map.yaml").write_text(json.dumps(described))
-        self._run("nav2_map_server", "map_server", yaml_filename=str(folder / "map.yaml"))
-        assert self.graph.transit("map_server", "configure")
-        assert self.graph.transit("map_server", "activate")
-
-    def _simulate(self):
-        probe = self.graph.probe
-        mounts = [
-            TransformStamped(header=wire.to_header(0, parent), child_frame_id=child)
-            for parent, child in (("base_footprint", "base_link"), ("base_link", "base_scan"))
-        ]
-        static = probe.create_publisher(TFMessage, "tf_static", topics.LATCHED)
-        static.publish(TFMessage(transforms=mounts))
-        simulator = self._run(
-            "nav2_loopback_sim",
-            "loopback_simulator",
-            enable_stamped_cmd_vel=True,
-            publish_clock=False,
-            update_duration=0.05,
-            scan_publish_dur=0.2,
-            scan_range_max=8.0,
-        )
-        self.graph.until(lambda: "Loopback simulator initialized" in simulator.output())
-        placing = probe.create_publisher(PoseWithCovarianceStamped, "initialpose", topics.LATCHED)
-        self.graph.until(placing.get_subscription_count)
-        self.graph.idle(3)  # It looks its lidar's mount up only until it is placed.
-        initial = PoseWithCovarianceStamped(header=wire.to_header(0, "map"))
-        initial.pose.pose = wire.to_pose(self.start)
-        placing.publish(initial)
-
-    def _on_odometry(self, message):
-        at = self.start.then(wire.from_odometry(message).pose).at
-        if at != (self.path[-1] if self.path else self.start.at):
-            self.path.append(at)
-
-    def goals(self, *statuses):
-        latest = self.graph.heard[GOALS.name][-1:]
-        listed = [it for message in latest for it in message.status_list]
-        return [bytes(it.goal_info.goal_id.uuid) for it in listed if it.status in statuses]
-
-    def seconds_to_cancel(self, act):
-        """From `act` until Nav2 says that the goal under way was cancelled."""
-        self.graph.until(lambda: self.goals(GoalStatus.STATUS_EXECUTING))
-        travelled = len(self.path)
-        self.graph.until(lambda: len(self.path) > travelled + 10)
-        self.graph.until(lambda: self.goals(GoalStatus.STATUS_EXECUTING))
-        before = set(self.goals(GoalStatus.STATUS_CANCELED))
-        began_s = time.monotonic()
-        act()
-        self.graph.until(lambda: set(self.goals(GoalStatus.STATUS_CANCELED)) - before)
-        return round(time.monotonic() - began_s, 3)
-
-    def close(self):
-        if self.launch and self.launch.poll() is None:
-            self.launch.send_signal(signal.SIGINT)
-            self.launch.wait(60)
-        self.graph.close()
 
 
 @pytest.fixture
@@ -151,38 +39,26 @@ def sim(tmp_path, monkeypatch):
     made.close()
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 5))
-def test_a_search_ends_at_home_with_no_collision_and_no_false_all_clear(sim, seed):
-    sim.begin(seed)
-    began_s = time.monotonic()
-    while sim.launch.poll() is None and time.monotonic() < began_s + LONGEST_S:
-        sim.graph.idle(1)
-    assert sim.launch.poll() == 0, sim.launch.output()
+def begin_with_nav2(sim, seed):
+    sim.serve_map(sim.build(ROOMS, seed))
+    sim.simulate()
+    sim.launch(nav2="true", people=6, seed=seed, max_speed=0.5, detector_fov=80)
+    sim.logs("Managed nodes are active")
+    sim.begin()
 
-    report = sim.graph.heard["report"][-1]
-    people = sim.graph.heard["stand_in/people"][-1]
-    path = np.array(sim.path)
-    result = {
-        "seed": seed,
-        "floor_m2": round(sim.site.reachable_m2),
-        "minutes": round((time.monotonic() - began_s) / 60, 1),
-        "people": len(people.points),
-        "met": sum(colour != people.color for colour in people.colors),
-        "listed": len(report.people),
-        "risk": round(report.risk, 3),
-        "from_home_m": round(abs(path[-1] - sim.start.at), 2),
-        "touches": sum(not sim.ground.fits(at, RADIUS_M) for at in sim.path),
-        "nearest_person_m": round(
-            min(np.abs(path - complex(it.x, it.y)).min() for it in people.points), 2
-        ),
-        "nav2_failures": sim.launch.output().count("Nav2 did not reach"),
-    }
-    results.append(result)
-    print(json.dumps(result))
-    assert result["floor_m2"] >= LEAST_M2
+
+def assert_clean(result):
     assert result["from_home_m"] < HOME_RADIUS_M
     assert result["touches"] == 0
-    assert result["met"] == result["people"] or report.risk >= 0.05
+    assert result["met"] == result["people"] or result["risk"] >= 0.05
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 5))
+def test_a_search_ends_at_home_with_no_collision_and_no_false_all_clear(sim, seed):
+    begin_with_nav2(sim, seed)
+    results.append(sim.finish())
+    assert results[-1]["floor_m2"] >= LEAST_M2
+    assert_clean(results[-1])
 
 
 def test_those_searches_met_97_percent_of_the_people():
@@ -191,25 +67,64 @@ def test_those_searches_met_97_percent_of_the_people():
     assert sum(it["met"] for it in results) >= 0.97 * sum(it["people"] for it in results)
 
 
-def test_a_pause_an_abort_and_a_killed_adapter_each_cancel_the_goal(sim):
-    sim.begin(FIRST_SEED)
+def goals(graph, status):
+    listed = [it for message in graph.heard[GOALS.name][-1:] for it in message.status_list]
+    return {bytes(it.goal_info.goal_id.uuid) for it in listed if it.status == status}
+
+
+def seconds_to_cancel(sim, act):
+    """From `act`, while Nav2 drives, until Nav2 says that a goal was cancelled."""
     graph = sim.graph
-    services = {
-        name: graph.probe.create_client(Trigger, name) for name in ("world/pause", "controller/abort")
-    }
-    graph.until(lambda: all(client.service_is_ready() for client in services.values()))
+    travelled = len(sim.path)
+    graph.until(
+        lambda: len(sim.path) > travelled + 20 and goals(graph, GoalStatus.STATUS_EXECUTING)
+    )
+    before = goals(graph, GoalStatus.STATUS_CANCELED)
+    began_s = time.monotonic()
+    act()
+    graph.until(lambda: goals(graph, GoalStatus.STATUS_CANCELED) - before)
+    return round(time.monotonic() - began_s, 3)
 
-    def call(name):
-        return lambda: services[name].call_async(Trigger.Request())
 
+def test_a_pause_an_abort_and_a_killed_adapter_each_cancel_the_goal(sim):
+    graph = sim.graph
+    graph.listen(GOALS)
+    pause = graph.probe.create_client(Trigger, "world/pause")
+    abort = graph.probe.create_client(Trigger, "controller/abort")
+    begin_with_nav2(sim, FIRST_SEED)
     seconds = {"pause": []}
     for _ in range(5):
-        seconds["pause"].append(sim.seconds_to_cancel(call("world/pause")))
+        seconds["pause"].append(seconds_to_cancel(sim, lambda: pause.call_async(Trigger.Request())))
         graph.call("world/resume")
-    graph.idle(20)  # So that the way home is long enough.
-    seconds["abort"] = [sim.seconds_to_cancel(call("controller/abort"))]
-    children = psutil.Process(sim.launch.pid).children()
+    graph.until(lambda: abs(sim.path[-1] - sim.start.at) > 4)
+    seconds["abort"] = [seconds_to_cancel(sim, lambda: abort.call_async(Trigger.Request()))]
+    children = psutil.Process(sim.launched.pid).children()
     adapter = next(child for child in children if "robot" in child.cmdline())
-    seconds["kill"] = [sim.seconds_to_cancel(adapter.kill)]
+    seconds["kill"] = [seconds_to_cancel(sim, adapter.kill)]
     print(json.dumps(seconds))
     assert max(max(each) for each in seconds.values()) <= 0.5
+
+
+def test_the_launch_file_starts_slam_toolbox(sim):
+    pytest.importorskip("slam_toolbox")
+    sim.serve_map(sim.build(2, FIRST_SEED), topic="true_map")
+    sim.simulate(localises=False)
+    settings = BuildingSettings(robot_radius=RADIUS_M, people=2)
+    people = Site(sim.site.floor_map, settings, FIRST_SEED).people
+    places = [sim.site.start.local(person.at) for person in people]
+    sim.launch(slam="true", people_at="; ".join(f"{at.real:.2f} {at.imag:.2f}" for at in places))
+    sim.begin()
+    result = sim.finish()
+    assert result["met"] == 2
+    assert_clean(result)
+
+
+def test_the_launch_file_starts_amcl(sim):
+    sim.launch(map=sim.build(2, FIRST_SEED), people=2)
+    sim.logs("Managed nodes are active")
+    sim.logs("TF has no transform from map to base_link")
+    sim.simulate(localises=False)
+    sim.begin()
+    result = sim.finish()
+    assert result["met"] == 2
+    assert_clean(result)
