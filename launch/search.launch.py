@@ -4,7 +4,7 @@ The robot's own drivers must be running. Nothing moves until the service world/s
 """
 
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
@@ -85,12 +85,14 @@ def include(file: Path, arguments: dict[str, str], *before: Action) -> Action:
 
 def in_our_graph(context: LaunchContext) -> list[Action]:
     """Puts another package's nodes in our namespace, and on the robot's own topics."""
-    given = context.launch_configurations
-    names = {"tf": "tf", "tf_static": "tf_static"}
-    names |= {topic: given[argument] or topic for argument, topic in ROBOT_TOPICS.items()}
-    actions: list[Action] = [PushROSNamespace(given["namespace"])] if given["namespace"] else []
+    namespace = PurePosixPath("/", context.launch_configurations["namespace"])
+    renamed = dict(remappings(context, None))
+    actions: list[Action] = [PushROSNamespace(str(namespace))]
     for topic in ("tf", "tf_static", "scan", "odom", "map"):
-        actions += [SetRemap(topic, names[topic]), SetRemap(f"/{topic}", names[topic])]
+        # In full, since each of Nav2's costmaps has a namespace of its own.
+        wanted = str(namespace / renamed.get(topic, topic))
+        used = {f"/{topic}", str(namespace / topic)}
+        actions += [SetRemap(name, wanted) for name in used - {wanted}]
     return actions
 
 

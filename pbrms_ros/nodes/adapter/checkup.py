@@ -94,10 +94,10 @@ class Checkup:
     def _motion_faults(self) -> list[str]:
         if self._response.ignored_s < IGNORED_S * (2 if self._outputs.navigator else 1):
             return []
-        return [
-            "the commands move nothing, by the odometry; is the base docked, stuck, "
-            "without motor power, or held by an emergency stop?"
-        ]
+        causes = "is the base docked, stuck, without motor power, or held by an emergency stop?"
+        if self._outputs.navigator:
+            causes += " If not, see Nav2's log"
+        return [f"the commands move nothing, by the odometry; {causes}"]
 
     def _skill_faults(self) -> list[str]:
         names = [self._link.full_name(skill_service(name)) for name in self._skills.missing()]
