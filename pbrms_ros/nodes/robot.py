@@ -214,7 +214,7 @@ class RobotNode(WorldHost[RobotParameters]):
     def _on_skill_end(self, succeeded: bool | None) -> None:
         self.pilot.skill_ended(self._link.now(), succeeded)
 
-    def _on_navigation_end(self, succeeded: bool) -> None:
+    def _on_navigation_end(self, succeeded: bool | None) -> None:
         self.pilot.navigation.ended(self._link.now(), succeeded, self.pilot.pose)
 
     def _on_verdict(self, message: Any) -> None:

@@ -44,14 +44,14 @@ class Navigation:
             self.goal = NavigationGoal(aim.pose, aim.task)
             self._reached = None
 
-    def ended(self, now: float, succeeded: bool, robot: Pose) -> None:
-        """The navigator is done with the current goal."""
+    def ended(self, now: float, succeeded: bool | None, robot: Pose) -> None:
+        """The navigator is done with the goal. None is an end that says nothing of the target."""
         if not self.goal:
             return
         if succeeded and abs(self.goal.pose.at - robot.at) < LAST_STRETCH_M:
             self._reached = self.goal.pose.at
         else:
-            self._failed = True
+            self._failed = succeeded is not None
             self._retry_s = now + RETRY_S
         self.goal = None
 

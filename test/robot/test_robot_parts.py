@@ -133,3 +133,5 @@ def test_a_navigator_gets_the_journey_and_the_policy_the_last_stretch():
     assert goal_at(1 + 0j, now=0.5) is None
     assert not navigation.policy_drives  # Nav2 may know of ground that is forbidden.
     assert goal_at(1 + 0j, now=1.5)
+    navigation.ended(1.5, succeeded=None, robot=Pose(1 + 0j))
+    assert not navigation.take_failure()

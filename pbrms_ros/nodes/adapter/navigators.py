@@ -33,8 +33,8 @@ class Navigator(Protocol):
 
 
 class ActionNavigator:
-    def __init__(self, link: Link, on_end: Callable[[bool], None]) -> None:
-        """`on_end` is told whether the wanted goal was reached."""
+    def __init__(self, link: Link, on_end: Callable[[bool | None], None]) -> None:
+        """`on_end` is told whether the wanted goal was reached, or None if it was not tried."""
         try:
             from nav2_msgs.action import NavigateToPose
         except ModuleNotFoundError:
@@ -64,7 +64,7 @@ class ActionNavigator:
         if sent and (sent.unanswered or self.fault):
             sent.cancel()
             sent.forget()
-            self._end("it does not answer", wanted=goal is not None)
+            self._end(None, "it does not answer")
         elif sent and (goal is None or (self._goal and goal.task != self._goal.task)):
             sent.cancel()  # A new task's goal is sent once this one has ended.
         elif sent and (sent.cancelled or goal is self._goal):
@@ -86,22 +86,22 @@ class ActionNavigator:
         self._ids.publish(self._sent.id)
 
     def _on_result(self, status: int, result: Any) -> None:
-        wanted = bool(self._sent and not self._sent.cancelled)
-        if status == GoalStatus.STATUS_SUCCEEDED:
-            self._end(None, wanted)
+        if self._sent and self._sent.cancelled:
+            self._sent = None
+        elif status == GoalStatus.STATUS_SUCCEEDED:
+            self._end(True)
         elif status == GoalStatus.STATUS_CANCELED:
-            self._end("someone else cancelled the goal", wanted)
+            self._end(None, "another node cancelled it")
         elif result is None:
-            self._end("it rejected the goal, so it may not be active yet", wanted)
+            self._end(None, "it rejected the goal, so it may not be active yet")
         else:
-            self._end(f"error code {result.error_code} {result.error_msg}".strip(), wanted)
+            self._end(False, f"error code {result.error_code} {result.error_msg}".strip())
 
-    def _end(self, failure: str | None, wanted: bool) -> None:
+    def _end(self, succeeded: bool | None, cause: str = "") -> None:
         self._sent = None
-        if wanted and failure:
-            self._link.node.complain(f"Nav2 did not reach its goal: {failure}")
-        if wanted:
-            self._on_end(failure is None)
+        if not succeeded:
+            self._link.node.complain(f"Nav2 did not reach its goal: {cause}")
+        self._on_end(succeeded)
 
 
 class TopicNavigator:

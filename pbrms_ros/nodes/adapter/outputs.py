@@ -20,7 +20,7 @@ class Outputs:
         link: Link,
         settings: RobotParameters,
         vocabulary: Vocabulary,
-        on_navigation_end: Callable[[bool], None],
+        on_navigation_end: Callable[[bool | None], None],
     ) -> None:
         self._driving = link.publisher(wire.DRIVING)
         self.wheels: Wheels | None = None
