@@ -104,9 +104,8 @@ class Driving:
         subject = target
         if steering.subject is not None:
             subject = belief_frame.then(Pose(steering.subject)).at
-        return Aim(
-            context.state, Pose(target, cmath.phase(target - self._observed_from.at)), subject
-        )
+        onward = cmath.phase(target - self._observed_from.at)
+        return Aim(context.state, Pose(target, onward), subject, steering.subject is not None)
 
     def move(self, now: float, action: Action) -> None:
         settings = self._settings

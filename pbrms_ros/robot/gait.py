@@ -14,6 +14,7 @@ class Aim(NamedTuple):
     task: str
     pose: Pose  # Where the robot is to stand.
     subject: complex  # What a skill would act on.
+    is_person: bool = False
 
 
 class Gait(Protocol):

@@ -10,6 +10,10 @@ from pbrms_ros.robot.gait import Aim
 # drives from this near, until the target is farther than the second figure again.
 HANDOVER_M = 0.45
 TAKE_BACK_M = 0.7
+# Nav2 would drive over someone who lies below the lidar, so the policy drives near people too.
+BESIDE_PERSON_M = 1.2
+LEFT_PERSON_M = 1.4
+SAME_PERSON_M = 0.5
 LAST_STRETCH_M = 1.0  # A navigator that claims to have arrived from farther off has failed.
 MOVED_M = 0.2  # A target that moves less keeps its goal.
 RETRY_S = 1.0
@@ -22,12 +26,14 @@ class NavigationGoal(NamedTuple):
 
 class Navigation:
     def __init__(self, hands_over: bool) -> None:
-        """With `hands_over`, the policy turns on the spot and drives the last stretch."""
+        """With `hands_over`, the policy turns on the spot and drives the last stretch and past
+        people."""
         self._hands_over = hands_over
         self.goal: NavigationGoal | None = None
         self.busy = False  # The host sets it while the navigator has not let go of the robot.
         self._near = False
         self._reached: complex | None = None  # The last goal, if the navigator got there.
+        self._people: list[complex] = []
         self._failed = False
         self._retry_s = -math.inf
 
@@ -37,7 +43,10 @@ class Navigation:
 
     def choose(self, now: float, aim: Aim | None, robot: Pose) -> None:
         """Sets `goal`. With no aim, the robot is to stand."""
-        self._near = aim is not None and self._is_near(aim, robot)
+        if aim and aim.is_person:
+            self._people = [at for at in self._people if abs(at - aim.subject) > SAME_PERSON_M]
+            self._people.append(aim.subject)
+        self._near = aim is not None and (self._is_near(aim, robot) or self._is_by_someone(robot))
         if aim is None or self._near or now < self._retry_s:
             self.goal = None
         elif not self.goal or self.goal.task != aim.task or _apart(self.goal.pose.at, aim):
@@ -66,6 +75,10 @@ class Navigation:
         if self._reached is not None and not _apart(self._reached, aim):
             return distance_m < LAST_STRETCH_M
         return self._hands_over and distance_m < (TAKE_BACK_M if self._near else HANDOVER_M)
+
+    def _is_by_someone(self, robot: Pose) -> bool:
+        within_m = LEFT_PERSON_M if self._near else BESIDE_PERSON_M
+        return any(abs(at - robot.at) < within_m for at in self._people)
 
 
 def _apart(point: complex, aim: Aim) -> bool:

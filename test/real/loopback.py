@@ -114,6 +114,9 @@ class Loopback:
             "risk": round(report.risk, 3),
             "from_home_m": round(abs(self.path[-1] - self.start.at), 2),
             "touches": sum(not self.ground.fits(at, RADIUS_M) for at in self.path),
+            "nearest_person_m": round(
+                min(abs(at - complex(it.x, it.y)) for it in people.points for at in self.path), 2
+            ),
             "nav2_failures": self.launched.output().count("Nav2 did not reach"),
         }
         print(json.dumps(result))

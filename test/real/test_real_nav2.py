@@ -20,11 +20,12 @@ from nodes.graphs import Graph
 from std_srvs.srv import Trigger
 
 from pbrms_ros.nodes.wire import topics
+from pbrms_ros.worlds.building.people import PERSON_RADIUS_M
 from pbrms_ros.worlds.building.settings import BuildingSettings
 from pbrms_ros.worlds.building.site import HOME_RADIUS_M, Site
 
 FIRST_SEED = int(os.environ.get("PBRMS_FIRST_SEED", 9100))
-ROOMS = 7
+ROOMS = 9
 LEAST_M2 = 150
 GOALS = topics.Topic(GoalStatusArray, "navigate_to_pose/_action/status", topics.LATCHED)
 
@@ -58,6 +59,7 @@ def test_a_search_ends_at_home_with_no_collision_and_no_false_all_clear(sim, see
     begin_with_nav2(sim, seed)
     results.append(sim.finish())
     assert results[-1]["floor_m2"] >= LEAST_M2
+    assert results[-1]["nearest_person_m"] > RADIUS_M + PERSON_RADIUS_M
     assert_clean(results[-1])
 
 

@@ -135,3 +135,12 @@ def test_a_navigator_gets_the_journey_and_the_policy_the_last_stretch():
     assert goal_at(1 + 0j, now=1.5)
     navigation.ended(1.5, succeeded=None, robot=Pose(1 + 0j))
     assert not navigation.take_failure()
+
+
+def test_the_policy_drives_past_everyone_who_was_found():
+    navigation = Navigation(hands_over=True)
+    navigation.choose(0.0, Aim("person.APPROACH", Pose(4 + 0j), 4.8 + 0j, is_person=True), Pose())
+    assert navigation.goal
+    for robot, by_policy in ((3.7, True), (5.5, True), (6.5, False)):
+        navigation.choose(1.0, Aim("search.SEARCH", Pose(9 + 0j), 9 + 0j), Pose(robot + 0j))
+        assert navigation.policy_drives == by_policy

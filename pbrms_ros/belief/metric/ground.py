@@ -132,6 +132,9 @@ class Ground(Grid):
     def tread(self, start: complex, end: complex) -> None:
         """Notes that the robot has driven from one point to another."""
         cells = self.indices(start + (end - start) * _ALONG_A_STEP)
+        # A navigator may drive where we would not, and the way back out must stay open.
+        if (barred := cells[self.strikes.take(cells) >= STRIKES_TO_BLOCK]).size:
+            self.set_strikes(barred, 1)
         cells = cells[self.trodden.take(cells) == 0]
         self.trodden.put(cells, 1)
         self._outdate(cells[self.fits.take(cells) == 0])

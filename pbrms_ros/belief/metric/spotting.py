@@ -116,9 +116,10 @@ class Spotter:
         """Someone who lies below the lidar's plane is no obstacle to it, so this makes them one."""
         if not person.confirmed or person.walks or person.seen_s != now.time_s:
             return
-        if now.view.clear_beyond(person.at, beams=8) > 2 * BODY_M:
-            cells = self._ground.disc(person.at, BODY_M + now.view.body.radius + CELL_M)
-            self._ground.set_strikes(cells, OCCUPIED)
+        radius_m = BODY_M + now.view.body.radius + CELL_M
+        would_trap = abs(person.at - now.robot.at) < radius_m
+        if not would_trap and now.view.clear_beyond(person.at, beams=8) > 2 * BODY_M:
+            self._ground.set_strikes(self._ground.disc(person.at, radius_m), OCCUPIED)
 
 
 def _thing(person: Person, refuted: bool) -> Thing:
