@@ -25,7 +25,7 @@ from pbrms_ros.worlds.building.settings import BuildingSettings
 from pbrms_ros.worlds.building.site import HOME_RADIUS_M, Site
 
 FIRST_SEED = int(os.environ.get("PBRMS_FIRST_SEED", 9100))
-ROOMS = 9
+ROOMS = 10
 LEAST_M2 = 150
 GOALS = topics.Topic(GoalStatusArray, "navigate_to_pose/_action/status", topics.LATCHED)
 
