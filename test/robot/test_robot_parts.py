@@ -1,11 +1,13 @@
 """The adapter's parts that need no ROS: beam timing, the battery, skills and navigation."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from search.trials import Trial, paint, two_rooms
 
+from pbrms_ros.belief.metric.ground import point_of
 from pbrms_ros.geometry import Pose, Twist
 from pbrms_ros.robot.battery import Battery
 from pbrms_ros.robot.beam_timing import TIMINGS
@@ -144,3 +146,24 @@ def test_the_policy_drives_past_everyone_who_was_found():
     for robot, by_policy in ((3.7, True), (5.5, True), (6.5, False)):
         navigation.choose(1.0, Aim("search.SEARCH", Pose(9 + 0j), 9 + 0j), Pose(robot + 0j))
         assert navigation.policy_drives == by_policy
+
+
+def test_ground_that_a_navigator_refuses_is_soon_given_up_and_stays_in_the_risk():
+    trial = Trial(two_rooms(), (2, 3, 0))
+    controller = trial.robot.agent.controller
+    step = controller.step
+    refusals = []
+
+    def refusing_the_far_room(seen):
+        if controller.choice and controller.state.name in ("SEARCH", "SWEEP"):
+            goal = point_of(controller.choice.target.cell)
+            if goal.real > trial.sim.in_map(3.5 + 3j).real:
+                refusals.append(goal)
+                seen = replace(seen, reading=replace(seen.reading, navigation_failed=True))
+        return step(seen)
+
+    controller.step = refusing_the_far_room
+    report = trial.run()
+    trial.assert_clean_finish()
+    assert 0 < len(refusals) <= 8
+    assert report.risk > 0.1

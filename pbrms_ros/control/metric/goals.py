@@ -24,6 +24,7 @@ from pbrms_ros.readings import PERIOD_S, Steering
 
 ARRIVED_M = 0.17
 SHADOW_MEMORY_S = 120.0  # Two stalls among failed beams within this time have one cause.
+REFUSED_VISITS = 4  # A stop that a navigator cannot reach counts as so many fruitless visits.
 SHARED_WORTH = 0.06  # Of looking now at a cell that a later stop will show too.
 
 
@@ -115,7 +116,7 @@ class Goals(Finder):
         ):
             self.approach.shun(self._belief.person(target.instance))
         elif refused:
-            belief.strike(goal, for_good=False)
+            self._write_off(goal)
         elif abs(goal - belief.pose.at) > ARRIVED_M:
             # The tightest place on the next stretch of the way is the likeliest cause.
             robot = foothold(ground, belief.pose.at)
@@ -142,6 +143,17 @@ class Goals(Finder):
             on_the_spot=on_the_spot,
             subject=belief.person(target.instance).at if target.instance else None,
         )
+
+    def _write_off(self, goal: complex) -> None:
+        """The stops near a refused one would be refused too, each after the navigator's own slow
+        recoveries. So what it would have shown loses its worth, but stays in the risk."""
+        belief = self._belief
+        belief.strike(goal, for_good=False)
+        for tour in (self.tour, self.sweep):
+            if tour.stops and abs(tour.stops[0] - goal) < ARRIVED_M:
+                self._plan(tour)  # The cover must be of the ground as it is now.
+                shown = self._cover.view(belief.grid.index(goal)).shown
+                belief.note_fruitless(shown, REFUSED_VISITS)
 
     def _beside(self, instance: str) -> Target | None:
         person = self._belief.person(instance)
