@@ -28,7 +28,7 @@ def nodes():
     rclpy = pytest.importorskip("rclpy")
     context = rclpy.Context()
     context.init()
-    names = "world", "controller", "surface", "policy", "trainer"
+    names = "world", "controller", "surface", "policy", "trainer", "robot"
     made = {f"/{name}": node_class(name)(context=context) for name in names}
     yield made
     for node in made.values():
@@ -77,8 +77,11 @@ def check(words, nodes):
             assert package == "pbrms"
             check_launch(file, rest)
         case ["ros2", "service", "call", name, kind, *_]:
-            node = nodes[name.rpartition("/")[0]]
-            offered = {node.resolve_service_name(it.srv_name): it.srv_type for it in node.services}
+            offered = {
+                node.resolve_service_name(it.srv_name): it.srv_type
+                for node in nodes.values()
+                for it in node.services
+            }
             package = offered[name].__module__.partition(".")[0]
             assert kind == f"{package}/srv/{offered[name].__name__}"
         case ["ros2", "topic", _, name, *_]:
