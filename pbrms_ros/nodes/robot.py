@@ -16,7 +16,7 @@ from pbrms_ros.nodes.adapter.link import Link
 from pbrms_ros.nodes.adapter.outputs import Outputs
 from pbrms_ros.nodes.adapter.skills import Skills
 from pbrms_ros.nodes.runtime.base import Refused
-from pbrms_ros.nodes.runtime.health import OK
+from pbrms_ros.nodes.runtime.health import OK, WARN
 from pbrms_ros.nodes.runtime.parameters import RobotParameters
 from pbrms_ros.nodes.runtime.world_host import WorldHost
 from pbrms_ros.nodes.wire import robot_messages as wire
@@ -120,10 +120,12 @@ class RobotNode(WorldHost[RobotParameters]):
     def tick(self) -> None:
         super().tick()
         self.inputs.find_detector()
-        if not self._over:
+        if not (self._over or self._awaits_level):
             self.checkup.refresh(self.pilot, self._awaits_start)
 
     def condition(self) -> tuple[bytes, str]:
+        if self._awaits_level:
+            return WARN, "waiting for the simulator's first verdict"
         if not self._over and (found := self.checkup.condition()):
             return found
         level, message = super().condition()
@@ -132,6 +134,11 @@ class RobotNode(WorldHost[RobotParameters]):
         if level == OK and self.skills.running:
             return OK, f"at the skill {self.skills.running} {self.skills.progress}".strip()
         return level, message
+
+    @property
+    def _awaits_level(self) -> bool:
+        """A simulator that judges is silent while it loads, which is no fault."""
+        return self.settings.judged and not self._verdict
 
     def _skill_names(self) -> list[str]:
         if self.settings.skills == "none":
@@ -222,4 +229,5 @@ class RobotNode(WorldHost[RobotParameters]):
         if self.configured and self._started and turn.episode == self._due.episode:
             if not self._verdict:
                 self.pilot.senses.since = wire.seconds(message.header.stamp)
+                self.checkup.begin()
             self._verdict = verdict
