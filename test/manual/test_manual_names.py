@@ -52,7 +52,8 @@ def check_parameters(given):
 
 def check_launch(file, words):
     """`launch` comes only with ROS 2, so the file's own arguments are read off its text."""
-    tree = ast.parse((ROOT / "launch" / file).read_text(encoding="utf-8"))
+    texts = ((ROOT / "launch" / name).read_text("utf-8") for name in (file, "pbrms_launching.py"))
+    tree = ast.parse("\n".join(texts))
     own = {it.value for it in ast.walk(tree) if isinstance(it, ast.Constant)}
     given = settings(words)
     if file in ("bringup.launch.py", "search.launch.py"):

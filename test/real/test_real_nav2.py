@@ -1,7 +1,7 @@
 """Searches through search.launch.py, in Nav2's own loopback simulator.
 
 They run in real time, for some minutes each. With `-s`, each prints its figures. PBRMS_NAV2_PARAMS
-may name a parameter file in place of Nav2's own.
+may name a parameter file in place of Nav2's own, with a robot_radius of 0.175.
 """
 
 import json
