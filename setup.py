@@ -86,8 +86,10 @@ setup(
             "casualty = pbrms_ros.worlds.casualty:Casualty",
             "floorplan = pbrms_ros.worlds.floorplan:FloorPlan",
             "gridworld = pbrms_ros.worlds.gridworld:Gridworld",
+            "ice = pbrms_ros.worlds.ice:Ice",
             "minigrid = pbrms_ros.worlds.minigrid:MiniGrid",
             "office = pbrms_ros.worlds.office:Office",
+            "smoke = pbrms_ros.worlds.smoke:Smoke",
         ],
     },
 )

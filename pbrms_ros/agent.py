@@ -8,7 +8,7 @@ from pbrms_ros.control.controller import Controller
 from pbrms_ros.machines.mission import Limits, Mission, load_mission
 from pbrms_ros.messages import Cell, Observation
 from pbrms_ros.plans import Chooser
-from pbrms_ros.policies.loading import Policy, load_policy
+from pbrms_ros.policies.loading import Policy, load_policy, motion_of
 from pbrms_ros.specs.documents import override
 from pbrms_ros.surface.surface import Surface
 from pbrms_ros.worlds.release import default_mission
@@ -24,7 +24,10 @@ class Agent:
         chooser: Chooser | None = None,
     ) -> None:
         self.mission, self.policy = mission, policy
-        self.controller, self.surface = Controller(mission, limits, chooser), Surface(mission)
+        if motion := motion_of(policy):
+            mission = mission.with_surface("learned")
+        self.controller = Controller(mission, limits, chooser)
+        self.surface = Surface(mission, motion)
         self._step = 0
         self._action: int | None = None
 

@@ -8,7 +8,8 @@ from typing import Any
 from pbrms_ros.agent import Agent
 from pbrms_ros.episodes import Episode, play, summarise
 from pbrms_ros.errors import InputError
-from pbrms_ros.plans import MCESP, Frozen, Learned, Learner, Sarsa
+from pbrms_ros.machines.mission import Mission
+from pbrms_ros.plans import MCESP, Frozen, Learned, Learner, Plan, Sarsa, ThresholdSearch
 from pbrms_ros.plans.intervals import interval_95
 from pbrms_ros.worlds.world import World
 
@@ -30,26 +31,39 @@ def _people_out(episode: Episode) -> float:
 
 
 OBJECTIVES: dict[str, Objective] = {"steps": _fewer_steps, "people_out": _people_out}
-LEARNERS: dict[str, Callable[[int], Learner]] = {
-    "mcesp": lambda seed: MCESP(trials=20, margin=0.5, seed=seed),
-    "sarsa": lambda seed: Sarsa(alpha=0.05, trace=1.0, epsilon=0.05, seed=seed),
-}
+
+
+def make_learner(mission: Mission, name: str | None, seed: int) -> Learner:
+    """With no name, the learner that suits the mission's plan."""
+    plan = _plan_of(mission)
+    has_thresholds = any(state.thresholds for state in plan.states.values())
+    if name == "thresholds" or (name is None and has_thresholds):
+        return ThresholdSearch(plan, seed)
+    if name == "sarsa":
+        return Sarsa(alpha=0.05, trace=1.0, epsilon=0.05, seed=seed)
+    return MCESP(trials=20, margin=0.5, seed=seed)
+
+
+def usual_episodes(learner: Learner) -> int:
+    return 2000 if isinstance(learner, ThresholdSearch) else 500
+
+
+def _plan_of(mission: Mission) -> Plan:
+    if mission.plan is None:
+        raise InputError(f"{mission.path}: leaves no order open; it needs the key 'open'")
+    return mission.plan
 
 
 def tune(
     agent: Agent, world: World, objective: Objective, learner: Learner, episodes: Iterable[int]
 ) -> Learned:
     """The DQNs stay as they are."""
-    mission = agent.mission
-    if mission.plan is None:
-        raise InputError(f"{mission.path}: leaves no order open; it needs the key 'open'")
-    pupil = Agent(mission, agent.policy, agent.controller.limits, learner)
-    for episode in episodes:
-        # MCESP tries every option in a round, and is fairest if they share the level.
-        level = learner.round if isinstance(learner, MCESP) else episode
-        learner.reward(objective(play(pupil, world, FIRST_TUNING_SEED + level)))
+    plan = _plan_of(agent.mission)
+    pupil = Agent(agent.mission, agent.policy, agent.controller.limits, learner)
+    for _ in episodes:
+        learner.reward(objective(play(pupil, world, FIRST_TUNING_SEED + learner.round)))
         learner.end_episode()
-    return learner.result(mission.plan)
+    return learner.result(plan)
 
 
 def compare(

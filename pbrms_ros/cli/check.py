@@ -32,7 +32,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Validate files, and find what would go wrong at run time."""
-    from pbrms_ros.cli.inspection import inspect
+    from pbrms_ros.cli.inspection import inspect, motion_in_words
     from pbrms_ros.cli.kinds import Company
     from pbrms_ros.machines.mission import shipped_missions
 
@@ -44,11 +44,16 @@ def check(
         errors = [each.message for each in findings if each.fatal or strict]
         warnings = [each.message for each in findings if not (each.fatal or strict)]
         reports[str(path)] = {"kind": kind, "errors": errors, "warnings": warnings}
+        motion = [] if errors else motion_in_words(path, kind, company)
+        if motion:
+            reports[str(path)]["motion"] = motion
         valid = valid and not errors
         for message in (*errors, *(f"warning: {each}" for each in warnings)):
             print(f"pbrms: {one_line(message)}", file=sys.stderr)
         if not errors and not as_json:
             print(one_line(f"{path}: a valid {_NOUNS.get(kind, kind)}"))
+            for line in motion:
+                print(f"  {one_line(line)}")
     if as_json:
         print_result({"valid": valid, "files": reports}, as_json)
     raise typer.Exit(0 if valid else 2)

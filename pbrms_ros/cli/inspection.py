@@ -17,7 +17,7 @@ from pbrms_ros.machines.review_text import review_text
 from pbrms_ros.nodes.runtime.parameter_file import is_parameter_file
 from pbrms_ros.plans import load_learned, load_plan
 from pbrms_ros.policies.dqn import DqnPolicy
-from pbrms_ros.policies.weights import MANIFEST
+from pbrms_ros.policies.weights import MANIFEST, load_motion
 from pbrms_ros.specs.documents import Document, read
 from pbrms_ros.specs.machine_text import is_machine_text, read_machine_text
 from pbrms_ros.specs.vocabulary import load_vocabulary
@@ -49,6 +49,19 @@ def inspect(path: Path, company: Company) -> tuple[str, list[Finding]]:
     except InputError as error:
         findings.append(Finding(str(error)))
     return kind, findings
+
+
+def motion_in_words(path: Path, kind: str, company: Company) -> list[str]:
+    """For a valid mission or manifest: what its weights have learned of the world, if anything."""
+    if kind == "mission":
+        mission = load_mission(_not_a_name(path))
+        motion = load_motion(mission.policies, mission)
+    elif kind == "manifest":
+        mission = company.mission_for(path, read(path).data["mission"])
+        motion = load_motion(path.parent, mission)
+    else:
+        return []
+    return list(motion.in_words(mission.vocabulary)) if motion else []
 
 
 def lone_machine(path: Path, company: Company) -> tuple[Machine, Mission]:

@@ -14,7 +14,6 @@ from pbrms_ros.cli.options import (
     print_result,
     progress,
 )
-from pbrms_ros.cli.plans import Method
 from pbrms_ros.cli.play import set_up
 from pbrms_ros.worlds.world import WorldOptions
 
@@ -27,8 +26,14 @@ def tune(
         Literal["steps", "people_out"],
         typer.Option(help="Fewer steps at the same risk, or more people led out."),
     ] = "steps",
-    learner: Annotated[Method, typer.Option(help="mcesp compares on equal levels.")] = "mcesp",
-    episodes: Annotated[int, typer.Option(min=1, help="Episodes to learn from.")] = 500,
+    learner: Annotated[
+        Literal["mcesp", "sarsa", "thresholds"] | None,
+        typer.Option(help="If left out: thresholds for a plan that lists some, or else mcesp."),
+    ] = None,
+    episodes: Annotated[
+        int | None,
+        typer.Option(min=1, help="Episodes to learn from: 500, or 2,000 for thresholds."),
+    ] = None,
     test: Annotated[int, typer.Option(min=2, help="Unseen seeds to test both orders on.")] = 200,
     seed: Seed = 0,
     overwrite: Overwrite = False,
@@ -40,7 +45,9 @@ def tune(
     from pbrms_ros.plans import save_learned
 
     player, made = set_up(world, agent)
-    score, method = tuning.OBJECTIVES[objective], tuning.LEARNERS[learner](seed)
+    score = tuning.OBJECTIVES[objective]
+    method = tuning.make_learner(player.mission, learner, seed)
+    episodes = episodes or tuning.usual_episodes(method)
     learned = tuning.tune(player, made, score, method, progress(range(episodes), "Learning"))
     save_learned(learned, out)
     seeds = progress(range(seed, seed + test), "Testing")

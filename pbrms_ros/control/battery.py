@@ -23,6 +23,10 @@ class Reserve(Stateful):
     def spare_steps(self, tile: str, budget: int | None) -> float:
         raise NotImplementedError
 
+    def distance(self, tile: str) -> float:
+        """Steps on foot to the nearest such tile. Infinite if no way to one is known."""
+        return math.inf
+
 
 class Battery(Reserve):
     measured: dict[str, tuple[int, int, int]]  # By tile: the distance, the step and the closures.
@@ -44,14 +48,21 @@ class Battery(Reserve):
             spare = left - self._steps_for(distance + belief.step - step)
             if closures == belief.closures and (spare >= EXACT_BELOW or step == belief.step):
                 return spare
+        if (walk := self.distance(tile)) == math.inf:
+            return math.inf
+        self.measured[tile] = int(walk), belief.step, belief.closures
+        return left - self._steps_for(int(walk))
+
+    def distance(self, tile: str) -> float:
+        belief, grid = self.belief, self.belief.grid
+        code = belief.vocabulary.tiles[tile].code
+        if not grid.counts.item(code):
+            return math.inf
         costs = belief.barring.layer("costs", self._barred_toward(tile))
         found, distance = self._flood.nearest(
             costs, grid.at(belief.position), lambda cells: grid.tiles.take(cells) == code
         )
-        if found is None:
-            return math.inf
-        self.measured[tile] = distance, belief.step, belief.closures
-        return left - self._steps_for(distance)
+        return math.inf if found is None else distance
 
     def _barred_toward(self, tile: str) -> frozenset[int]:
         """What the states that go there will have to walk around."""

@@ -271,6 +271,7 @@ def _reader(fact: Fact) -> Reader[Controller]:
         "at_home": lambda it: it.battery.at_home,
         "clearance": lambda it: it.belief.clearance(),
         "count": lambda it: it.belief.count(word),
+        "distance": lambda it: it.battery.distance(word),
         "done": lambda it: it.completed,
         "expected": lambda it: it.belief.expected,
         "findable": lambda it: it.belief.findable,

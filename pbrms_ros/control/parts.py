@@ -6,7 +6,7 @@ from pbrms_ros.belief.belief import Belief
 from pbrms_ros.belief.knowledge import Knowledge
 from pbrms_ros.control.battery import Battery, Reserve
 from pbrms_ros.control.finder import Finder
-from pbrms_ros.control.progress import Progress
+from pbrms_ros.control.progress import PATIENCE, PATIENCE_WITH_SLIPS, Progress
 from pbrms_ros.control.targets import Targets
 from pbrms_ros.machines.mission import Mission
 
@@ -22,7 +22,8 @@ def parts_for(mission: Mission) -> Parts:
     if mission.vocabulary.drives:
         return _in_metres(mission)
     belief = Belief(mission)
-    return Parts(belief, Targets(mission, belief), Battery(mission, belief), Progress())
+    patience = PATIENCE_WITH_SLIPS if mission.surface.kind == "learned" else PATIENCE
+    return Parts(belief, Targets(mission, belief), Battery(mission, belief), Progress(patience))
 
 
 def _in_metres(mission: Mission) -> Parts:

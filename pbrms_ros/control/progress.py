@@ -4,6 +4,8 @@ from pbrms_ros.messages import Cell
 from pbrms_ros.snapshots import Members, Stateful
 
 PATIENCE = 12  # Steps on cells that were already walked since the last progress.
+# On a learned surface, the safe way may be to push against a wall until a slip carries one on.
+PATIENCE_WITH_SLIPS = 60
 ATTEMPTS = 5  # Stalls on the way to one target, before it is given up.
 
 
@@ -14,7 +16,8 @@ class Progress(Stateful):
     stalls: int
     blamed: dict[str, int]
 
-    def __init__(self) -> None:
+    def __init__(self, patience: int = PATIENCE) -> None:
+        self._patience = patience
         self.walked, self.idle, self.stalled, self.stalls, self.blamed = set(), 0, False, 0, {}
 
     def watch(self, position: Cell, target: Cell, progressed: bool) -> bool:
@@ -24,7 +27,7 @@ class Progress(Stateful):
             self.stalled = False
         self.idle = self.idle + 1 if (position, target) in self.walked else 0
         self.walked.add((position, target))
-        if self.idle < PATIENCE:
+        if self.idle < self._patience:
             return False
         self.idle, self.stalled = 0, not self.stalled
         self.stalls += self.stalled

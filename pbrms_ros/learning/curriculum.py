@@ -13,6 +13,7 @@ from pbrms_ros.machines.mission import Mission
 from pbrms_ros.policies.weights import Widths
 from pbrms_ros.specs.documents import Document, Place, Strict, changed, read
 from pbrms_ros.storage import share
+from pbrms_ros.surface.motion import MotionModel
 from pbrms_ros.worlds.world import FILES, WorldOptions
 
 
@@ -35,6 +36,24 @@ class DqnSettings(Strict):
     clutter: float = Field(0.3, ge=0, le=1, description="The share of downhill cells shown shut.")
     single_dqn: bool = Field(False, description="One network and one buffer for all primitives.")
     task_input: bool = Field(False, description="Tell the network which primitive is active.")
+
+    def for_motion(self, motion: MotionModel | None) -> "DqnSettings":
+        """Where moves slip, every cell that a slip can reach matters, and so may its direction."""
+        if motion is None:
+            return self
+        sight = self.sight and max(self.sight, motion.reach)
+        return changed(self, {"sight": sight, "symmetries": False, "clutter": 0.0})
+
+
+class MotionSettings(Strict):
+    """How training learns a model of the world's motion."""
+
+    steps: int | None = Field(
+        None, ge=1, le=1_000_000, description="A fifth of the stages' steps, up to 10,000, if null."
+    )
+    failure_steps: float = Field(
+        200, ge=10, le=10_000, description="A 1% risk is worth a detour of 1% of these steps."
+    )
 
 
 class Stage(Strict):
@@ -69,6 +88,7 @@ class Stage(Strict):
 class Curriculum(Strict):
     surface: dict[str, Any] = Field({}, description="Changes to the mission's surface settings.")
     dqn: DqnSettings = DqnSettings()
+    motion: MotionSettings = MotionSettings()
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=64)
 
     def shape(self, mission: Mission) -> Mission:

@@ -15,6 +15,7 @@ from pbrms_ros.control.controller import Controller
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import UNKNOWN, Cell, Observation, Outcome, PolicyInput
+from pbrms_ros.surface.motion import MotionModel
 from pbrms_ros.surface.surface import Surface
 from pbrms_ros.worlds.world import World
 
@@ -125,13 +126,17 @@ class Controlled(_Stage):
 
     given: PolicyInput
 
-    def __init__(self, env: gym.Env[Obs, int]) -> None:
+    def __init__(self, env: gym.Env[Obs, int], motion: MotionModel | None = None) -> None:
+        """With `motion`, the surface is the learned one, and pays by an action's expected loss."""
         mission = cast(WorldEnv, env.unwrapped).mission
         self.primitives = list(mission.primitives)
         primitive = spaces.Discrete(len(self.primitives))
         crop = spaces.Box(-1, 1, mission.input_shape, np.float32)
         super().__init__(env, crop=crop, primitive=primitive)
-        self.controller, self.surface = Controller(mission), Surface(mission)
+        if motion:
+            mission = mission.with_surface("learned")
+        self.controller = Controller(mission)
+        self.surface = Surface(mission, motion)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Reset:
         obs, info = self.env.reset(seed=seed, options=options)
@@ -141,10 +146,10 @@ class Controlled(_Stage):
 
     def step(self, action: int) -> Step:
         obs, _, terminated, truncated, info = self.env.step(action)
-        obs = self._observe(obs)
+        obs = self._observe(obs, self.base.codes[action])
         info = info | {"completed": bool(self.given.completed)}
         return obs, self.given.reward, terminated, truncated, info
 
-    def _observe(self, obs: Obs) -> Obs:
-        self.given = given = self.surface.step(self.controller.step(self.base.seen))
+    def _observe(self, obs: Obs, action: int | None = None) -> Obs:
+        self.given = given = self.surface.step(self.controller.step(self.base.seen), action)
         return obs | {"crop": given.crop, "primitive": self.primitives.index(given.primitive)}

@@ -9,6 +9,7 @@ from pbrms_ros.learning.envs import TRAINING_SEEDS, Controlled, WorldEnv
 from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import PolicyInput
 from pbrms_ros.specs.documents import Strict
+from pbrms_ros.surface.motion import MotionModel
 from pbrms_ros.worlds.world import WorldOptions, make_world
 
 FIRST_EVALUATION_SEED = TRAINING_SEEDS[1]
@@ -41,14 +42,21 @@ class Course:
     """A stage's worlds, ready to play."""
 
     def __init__(self, stage: Stage, mission: Mission, world: WorldOptions) -> None:
-        self.stage, narrowed = stage, stage.narrow(mission)
+        """It starts on a surface that needs no model."""
+        self.stage = stage
+        narrowed = stage.narrow(mission)
+        if mission.surface.kind == "learned":
+            narrowed = narrowed.with_surface("guided")
         worlds = map(make_world, stage.options(world))
-        self._envs = [Controlled(WorldEnv(each, narrowed)) for each in worlds]
-        for env in self._envs:  # A world that the mission cannot read is refused now.
+        self.envs = [Controlled(WorldEnv(each, narrowed)) for each in worlds]
+        for env in self.envs:  # A world that the mission cannot read is refused now.
             env.reset(seed=FIRST_EVALUATION_SEED)
 
+    def use(self, motion: MotionModel) -> None:
+        self.envs = [Controlled(env.base, motion) for env in self.envs]
+
     def play(self, turn: int, seed: int, act: Act, learn: Learn | None = None) -> Played:
-        env = self._envs[turn % len(self._envs)]
+        env = self.envs[turn % len(self.envs)]
         env.reset(seed=seed)
         while True:
             given, code = env.given, act(env.given)

@@ -7,6 +7,7 @@ from pbrms_ros.learning.curriculum import Curriculum, load_curriculum
 from pbrms_ros.learning.evaluation import Score
 from pbrms_ros.machines.mission import Mission, load_mission
 from pbrms_ros.specs.documents import Strict
+from pbrms_ros.surface.motion import MotionModel
 from pbrms_ros.worlds.world import WorldOptions, mission_of, world_class
 
 
@@ -73,6 +74,7 @@ class Progress(Strict):
     episodes: int = 0
     best: Score | None = None  # In the stage that was evaluated last.
     reports: tuple[Report, ...] = ()
+    motion: MotionModel | None = None  # Learned before the first stage, if the world needs it.
     keeps_source: bool = False  # It started from its folder's weights, which stay until it ends.
 
     @property

@@ -16,11 +16,18 @@ from pbrms_ros.messages import PolicyInput
 from pbrms_ros.policies.network import network_inputs
 from pbrms_ros.policies.tensor_files import FORMAT, Arrays, nest, under
 from pbrms_ros.policies.weights import Manifest
+from pbrms_ros.surface.motion import MotionModel
 
 _LIBRARIES = ("torch", "stable-baselines3", "gymnasium", "numpy", "safetensors")
 
 
-def describe(mission: Mission, settings: DqnSettings, seed: int, command: str) -> Manifest:
+def describe(
+    mission: Mission,
+    settings: DqnSettings,
+    seed: int,
+    command: str,
+    motion: MotionModel | None = None,
+) -> Manifest:
     used = {name for names in mission.primitives.values() for name in names}
     return Manifest(
         format=FORMAT,  # type: ignore[arg-type]
@@ -28,7 +35,8 @@ def describe(mission: Mission, settings: DqnSettings, seed: int, command: str) -
         seed=seed,
         command=command,
         versions={"pbrms": __version__} | {name: version(name) for name in _LIBRARIES},
-        surface=mission.surface,
+        surface=mission.with_surface("learned").surface if motion else mission.surface,
+        motion=motion,
         hidden=settings.hidden,
         sight=settings.sight,
         primitives=mission.primitives,

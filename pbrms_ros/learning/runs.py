@@ -7,9 +7,13 @@ from pathlib import Path
 import torch
 
 from pbrms_ros.errors import InputError
+from pbrms_ros.learning.evaluation import Course
 from pbrms_ros.learning.job import Job, Progress
 from pbrms_ros.learning.run_folder import RunFolder
+from pbrms_ros.learning.survey import survey
 from pbrms_ros.learning.trainer import Trainer
+from pbrms_ros.policies.weights import load_weights
+from pbrms_ros.surface.motion import MotionModel
 
 
 @contextmanager
@@ -38,15 +42,50 @@ def open_run(
                     f"{out}: this run was started with another {' and '.join(changed)}; "
                     "to go on with it, give only --out and --resume"
                 )
-            trainer = Trainer(folder, progress, device, live)
+            if live:
+                _check_live(progress.job, progress.motion)
+            courses = None if live else _courses(progress.job, progress.stage)
+            trainer = Trainer(folder, progress, device, courses)
             trainer.restore(arrays)
         else:
             source = Path(policies).expanduser() if policies else None
             keeps_source = source is not None and folder.holds_weights_of(source)
             progress = Progress(job=job, command=command, keeps_source=keeps_source)
-            trainer = Trainer(folder, progress, device, live)
-            if source:
-                trainer.start_from(source)
+            trainer = _start(folder, progress, device, source, live)
             folder.claim(overwrite, keep_weights=keeps_source)
         trainer.save()  # A resumed run may have died between its checkpoint and the rest.
         yield trainer
+
+
+def _start(
+    folder: RunFolder, progress: Progress, device: str, source: Path | None, live: bool
+) -> Trainer:
+    """Weights to start from keep their kind of surface, though its model is learned anew."""
+    job = progress.job
+    courses = None if live else _courses(job, 0)
+    manifest, weights = load_weights(source, job.load_mission()) if source else (None, {})
+    motion = manifest.motion if manifest else None
+    if courses is None:
+        _check_live(job, motion)
+    elif motion or not source:
+        envs = [env for course in courses.values() for env in course.envs]
+        motion = survey(job, envs, insist=motion is not None)
+    trainer = Trainer(folder, progress.model_copy(update={"motion": motion}), device, courses)
+    if source and manifest:
+        trainer.start_from(source, manifest, weights)
+    return trainer
+
+
+def _courses(job: Job, first: int) -> dict[int, Course]:
+    """Built at once, so that a wrong world is refused before anything is overwritten or trained."""
+    mission = job.load_mission()
+    stages = enumerate(job.curriculum.stages[first:], first)
+    return {index: Course(stage, mission, job.world) for index, stage in stages}
+
+
+def _check_live(job: Job, motion: MotionModel | None) -> None:
+    if motion or job.load_mission().surface.kind == "learned":
+        raise InputError(
+            "source: a graph's topics do not carry what a learned surface pays for an action; "
+            "train these weights with 'pbrms train' or source:=curriculum"
+        )

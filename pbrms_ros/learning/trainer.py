@@ -20,25 +20,32 @@ from pbrms_ros.messages import PolicyInput
 from pbrms_ros.policies.dqn import DqnPolicy
 from pbrms_ros.policies.tensor_files import Arrays, nest, under
 from pbrms_ros.policies.unfinished import Reached
-from pbrms_ros.policies.weights import load_weights, save_weights
+from pbrms_ros.policies.weights import Manifest, save_weights
 from pbrms_ros.storage import write_atomically
 from pbrms_ros.views.curves import draw_curves
 
 
 class Trainer:
-    def __init__(self, folder: RunFolder, progress: Progress, device: str, live: bool) -> None:
-        """If `live`, it will `take` a graph's transitions and not `run`. Nothing can then be
-        evaluated, so each save publishes the latest weights."""
+    def __init__(
+        self, folder: RunFolder, progress: Progress, device: str, courses: dict[int, Course] | None
+    ) -> None:
+        """`courses` are those of the stages that are left. With None it is live: it will `take` a
+        graph's transitions and not `run`. Nothing can then be evaluated, so each save publishes the
+        latest weights."""
         self.folder, self.progress, job = folder, progress, progress.job
         self.mission, self.stages = job.load_mission(), job.curriculum.stages
-        self.manifest = describe(self.mission, job.curriculum.dqn, job.seed, progress.command)
-        self.learner = Learner(self.mission, self.manifest, job.curriculum.dqn, device)
+        settings = job.curriculum.dqn.for_motion(progress.motion)
+        self.manifest = describe(
+            self.mission, settings, job.seed, progress.command, progress.motion
+        )
+        self.learner = Learner(self.mission, self.manifest, settings, device)
         self.best: Arrays = {}
-        self._live = live
-        # Built now, so that a wrong world is refused before anything is overwritten or trained.
-        left = {} if live else dict(enumerate(self.stages[progress.stage :], progress.stage))
-        self._courses = {index: Course(left[index], self.mission, job.world) for index in left}
-        if live:
+        self._live = courses is None
+        self._courses = courses or {}
+        if progress.motion:
+            for course in self._courses.values():
+                course.use(progress.motion)
+        if self._live:
             self.learner.tune(job.curriculum.dqn.learning_rate, self.stages[-1].mix_tiles)
 
     @property
@@ -58,8 +65,7 @@ class Trainer:
             self.save()
             yield report
 
-    def start_from(self, folder: Path) -> None:
-        theirs, weights = load_weights(folder, self.mission)
+    def start_from(self, folder: Path, theirs: Manifest, weights: Arrays) -> None:
         ours = self.manifest
         outputs = all(theirs.network(each) == ours.network(each) for each in ours.primitives)
         tasks = all(
@@ -128,6 +134,7 @@ class Trainer:
         return {
             "weights": str(self.folder.path),
             **dict(best or last.score),
+            "surface": self.manifest.surface.kind,
             "training_steps": last.steps,
             "seconds": last.seconds,
             "cpu_seconds": last.cpu_seconds,
@@ -156,7 +163,8 @@ class Trainer:
         # Each episode has its own seed, so a checkpoint needs no generator's state.
         learner.reseed([self.progress.job.seed, episode])
         left = 1 - self.stage_steps / stage.steps if stage.anneal else 1
-        learner.tune(settings.learning_rate * left, stage.mix_tiles)
+        # On a learned surface any tile may matter, so none is shown as another.
+        learner.tune(settings.learning_rate * left, 0 if self.progress.motion else stage.mix_tiles)
         epsilon = stage.epsilon * (1 - self.stage_steps / settings.epsilon_steps)
 
         def act(given: PolicyInput) -> int:

@@ -16,7 +16,7 @@ from pbrms_ros.machines.outlook import Outlook
 from pbrms_ros.messages import CHANNELS
 from pbrms_ros.plans import Learned, Plan, load_learned
 from pbrms_ros.readings import DRIVING_INPUTS
-from pbrms_ros.specs.documents import Document, Place, Strict, read
+from pbrms_ros.specs.documents import Document, Place, Strict, changed, read
 from pbrms_ros.specs.guards import ALWAYS, Guard
 from pbrms_ros.specs.machine_text import is_machine_text
 from pbrms_ros.specs.vocabulary import Vocabulary, load_vocabulary
@@ -34,12 +34,22 @@ class Rank(Strict):
 
 
 class SurfaceSettings(Strict):
-    kind: Literal["guided", "raw", "none"] = "guided"
+    kind: Literal["guided", "learned", "raw", "none"] = Field(
+        "guided", description="If left out: learned for weights that hold a model, or else guided."
+    )
     crop: Literal[3, 5, 7, 9, 11] = 5
     power: float = Field(2.0, ge=1, description="The exponent of Equation 4.")
     discount: float = Field(0.9, gt=0, le=1, description="The discount of Equation 5.")
     step_penalty: float = Field(0.03, ge=0)
     tail: float = Field(0.5, ge=0, description="A guided surface's reward per step gained.")
+
+    @property
+    def may_be_learned(self) -> bool:
+        return self.kind == "learned" or "kind" not in self.model_fields_set
+
+    @property
+    def has_slope(self) -> bool:
+        return self.kind in ("guided", "learned")
 
 
 class Limits(Strict):
@@ -136,6 +146,9 @@ class Mission:
         """A world that is fully visible has nothing to explore, and so needs none."""
         words = self.vocabulary
         return self.fallback is None and (words.drives or not words.fully_visible)
+
+    def with_surface(self, kind: str) -> "Mission":
+        return replace(self, surface=changed(self.surface, {"kind": kind}))
 
     @property
     def fallback_target(self) -> str:

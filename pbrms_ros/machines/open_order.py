@@ -9,6 +9,7 @@ from pbrms_ros.errors import unknown
 from pbrms_ros.machines.facts import MISSION_FACTS, check_guard
 from pbrms_ros.plans import Plan, Vocabulary, load_plan
 from pbrms_ros.specs.documents import Strict, read
+from pbrms_ros.specs.guards import Guard
 
 STEP, DONE = "step", "done"
 WORDS = Vocabulary(events=(STEP, DONE), facts=MISSION_FACTS, actions=("prefer",))
@@ -29,10 +30,13 @@ def load_order_plan(
             if action.argument not in open_states:
                 cause = unknown("open state", action.argument or "", open_states)
                 raise document.error(["states", name, "actions", index], cause)
-        for index, transition in enumerate(state.transitions):
+        guards: dict[tuple[str | int, ...], Guard] = {
+            ("transitions", index, "when"): it.when for index, it in enumerate(state.transitions)
+        }
+        guards |= {("thresholds", index): it for index, it in enumerate(state.thresholds)}
+        for place, guard in guards.items():
             try:
-                check_guard(transition.when, MISSION_FACTS, tiles, names)
+                check_guard(guard, MISSION_FACTS, tiles, names)
             except ValueError as error:
-                place = ("states", name, "transitions", index, "when")
-                raise document.error(place, str(error)) from None
+                raise document.error(["states", name, *place], str(error)) from None
     return plan

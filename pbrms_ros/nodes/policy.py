@@ -14,7 +14,8 @@ from pbrms_ros.nodes.runtime.stage import StageNode
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import Action, to_values
 from pbrms_ros.nodes.wire.turns import Turn
-from pbrms_ros.policies.loading import load_policy
+from pbrms_ros.policies.loading import load_policy, motion_of
+from pbrms_ros.surface.motion import is_learned
 
 
 class PolicyNode(StageNode[PolicyParameters]):
@@ -45,6 +46,8 @@ class PolicyNode(StageNode[PolicyParameters]):
             except InputError as error:
                 self._refusal = f"keeping the old weights: {error}"
                 self.get_logger().warning(self._refusal)
+        if given.step == 0 and is_learned(given.crop) != (self.motion is not None):
+            raise InputError("policies: the surface node has other weights; give it these")
         if random.random() < self.settings.epsilon:
             name = random.choice(self.mission.primitives[given.primitive])
             action = self.mission.vocabulary.actions[name].code
@@ -54,7 +57,10 @@ class PolicyNode(StageNode[PolicyParameters]):
 
     def _load(self) -> None:
         self._tried, self._refusal = self._source(), ""
-        self.policy = load_policy(self.mission, self.settings.policies, self.settings.policy)
+        policy = load_policy(self.mission, self.settings.policies, self.settings.policy)
+        if self.settings.policy == "dqn" and motion_of(policy) != self.motion:
+            raise InputError(f"{self._name()}: need another surface; restart the graph with them")
+        self.policy = policy
 
     def _name(self) -> str:
         settings = self.settings

@@ -35,7 +35,7 @@ class SurfaceNode(StageNode[PictureParameters]):
 
     def configure(self) -> None:
         super().configure()
-        self.surface = Surface(self.mission)
+        self.surface = Surface(self.mission, self.motion)
 
     def tick(self) -> None:
         if self.turn and self._frame:
@@ -64,7 +64,7 @@ class SurfaceNode(StageNode[PictureParameters]):
         context = self.codec.from_context(message)
         turn = Turn(context.episode, context.step)
         if self.judge(turn) == "rejoin":
-            self.take(turn, lambda: self._step(Surface(self.mission), context))
+            self.take(turn, lambda: self._step(Surface(self.mission, self.motion), context))
             self.get_logger().info(f"recovered the map at step {turn.step}")
 
     def _step(self, surface: Surface, context: Context) -> msg.PolicyInput:

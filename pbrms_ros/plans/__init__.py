@@ -7,6 +7,7 @@ from pbrms_ros.plans.learned import Frozen, Learned, load_learned, save_learned
 from pbrms_ros.plans.learners import MCESP, Learner, Sarsa
 from pbrms_ros.plans.resolve import deterministic_plan, fix_choice
 from pbrms_ros.plans.schema import NOEVENT, Action, Plan, State, Vocabulary, load_plan, save_plan
+from pbrms_ros.plans.thresholds import ThresholdSearch
 
 __all__ = [
     "MCESP",
@@ -25,6 +26,7 @@ __all__ = [
     "Sarsa",
     "State",
     "Step",
+    "ThresholdSearch",
     "Vocabulary",
     "deterministic_plan",
     "fix_choice",

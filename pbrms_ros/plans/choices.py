@@ -1,10 +1,13 @@
 """Where a plan leaves a choice, and who makes it."""
 
 import random
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from pbrms_ros.plans.schema import Transition
+from pbrms_ros.specs.guards import Guard
+
+Ask = Callable[[Guard], Any]  # Gives the present value of a guard or a quantity.
 
 
 class ChoicePoint(NamedTuple):
@@ -34,6 +37,10 @@ class Chooser:
 
     def choose(self, point: ChoicePoint) -> str:
         raise NotImplementedError
+
+    def decide(self, point: ChoicePoint, ask: Ask) -> str:
+        """What an executor calls. A chooser that looks at the facts overrides this one."""
+        return self.choose(point)
 
     def has_learned(self, point: ChoicePoint) -> bool:
         """Whether experience stands behind the answer here."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pbrms_ros.errors import InputError
 from pbrms_ros.plans.choices import ChoicePoint, Chooser, FirstOption, constituent
 from pbrms_ros.plans.schema import NOEVENT, Action, Plan, Transition, timeless_loop
-from pbrms_ros.specs.guards import Fact, Reader
+from pbrms_ros.specs.guards import Fact, Guard, Reader
 
 Lookup = Callable[[Fact], Reader[Any]]
 
@@ -83,6 +83,8 @@ class Executor:
         self.chooser = chooser or FirstOption()
         self.state = plan.initial
         self.actions: tuple[Action, ...] = ()
+        self._lookup = lookup
+        self._readers: dict[str, Reader[Any]] = {}  # Of what the chooser has asked, by its text.
         self._branches = {
             name: {event: _Branch(name, group, lookup) for event, group in state.by_event().items()}
             for name, state in plan.states.items()
@@ -109,12 +111,12 @@ class Executor:
         if point is None:
             return None
         decisions: list[Decision] = []
-        return self._enter(self._pick(point, decisions), knowledge, decisions)
+        return self._enter(self._pick(point, knowledge, decisions), knowledge, decisions)
 
     def _enter(self, state: str, knowledge: Any, decisions: list[Decision]) -> Step:
         crossed = [state]
         while (branch := self._branches[state].get(NOEVENT)) and (point := branch.ask(knowledge)):
-            state = self._pick(point, decisions)
+            state = self._pick(point, knowledge, decisions)
             if state in crossed:
                 raise InputError(f"plan {self.plan.name!r}: {timeless_loop([*crossed, state])}")
             crossed.append(state)
@@ -122,9 +124,14 @@ class Executor:
         self.state, self.actions = state, step.actions
         return step
 
-    def _pick(self, point: ChoicePoint, decisions: list[Decision]) -> str:
+    def _pick(self, point: ChoicePoint, knowledge: Any, decisions: list[Decision]) -> str:
         if len(point.options) == 1:
             return point.options[0]
-        option = self.chooser.choose(point)
+        option = self.chooser.decide(point, lambda guard: self._ask(guard, knowledge))
         decisions.append(Decision(point, option, self.chooser.has_learned(point)))
         return option
+
+    def _ask(self, guard: Guard, knowledge: Any) -> Any:
+        if guard.text not in self._readers:
+            self._readers[guard.text] = guard.bind(self._lookup)
+        return self._readers[guard.text](knowledge)

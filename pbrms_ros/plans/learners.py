@@ -50,6 +50,7 @@ class Learner(Chooser):
         _require(0 < gamma <= 1, f"gamma must be above 0 and at most 1, not {gamma}")
         self.gamma = gamma
         self.episodes = 0
+        self.round = 0  # The level to play next. It repeats where a learner compares in pairs.
         self._random = random.Random(seed)
         self._reward, self._discount = 0.0, 1.0
 
@@ -137,6 +138,7 @@ class Sarsa(Learner):
         self._update(self._last.value if truncated and self._last else 0.0)
         for option, (amount, _) in self._returns.items():
             option.add_return(amount)
+        self.round += 1
         self._last, self._traces, self._returns = None, {}, {}
         super().end_episode()
 
@@ -188,7 +190,6 @@ class MCESP(Learner):
         _require(0 <= margin < math.inf, f"margin must be 0 or more, not {margin}")
         self.trials, self.margin, self._random_start = trials, margin, random_start
         self.policy: dict[ChoicePoint, str] = {}
-        self.round = 0  # Rises once each option has had a turn; seed by it to compare in pairs.
         self._studies: dict[ChoicePoint, int] = {}
         self._results: dict[ChoicePoint, list[_Option]] = {}
         self._met: dict[ChoicePoint, None] = {}  # Since the present study began.

@@ -67,6 +67,11 @@ class Transition(Strict):
 class State(Strict):
     actions: tuple[ActionText, ...] = ()
     transitions: tuple[Transition, ...] = ()
+    thresholds: tuple[Guard, ...] = Field(
+        (),
+        max_length=16,
+        description="Quantities by which a learner may split its choices.",
+    )
 
     def by_event(self) -> dict[str, list[Transition]]:
         groups: dict[str, list[Transition]] = {}
@@ -136,6 +141,9 @@ def _name_faults(plan: Plan) -> Faults:
     for name, state in plan.states.items():
         for index, action in enumerate(state.actions):
             yield from check(["states", name, "actions", index], "action", action.name, actions)
+        for index, quantity in enumerate(state.thresholds):
+            for fact in sorted(fact.name for fact in quantity.facts):
+                yield from check(["states", name, "thresholds", index], "fact", fact, facts)
         for index, transition in enumerate(state.transitions):
             place: Place = ["states", name, "transitions", index]
             yield from check([*place, "event"], "event", transition.event, events)
@@ -151,6 +159,8 @@ def _shape_faults(plan: Plan) -> Faults:
             yield ["states", name], f"no transition leads here from {plan.initial!r}"
         if name in plan.final and state.transitions:
             yield ["states", name, "transitions"], "a final state cannot be left"
+        if state.thresholds and len({each.to for each in state.transitions}) < 2:
+            yield ["states", name, "thresholds"], "the state leaves no choice to split"
         if len(set(state.actions)) < len(state.actions):
             yield ["states", name, "actions"], "an action is listed twice"
         instant.add_edges_from(

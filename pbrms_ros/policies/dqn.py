@@ -18,6 +18,7 @@ REMEMBERED = 4096  # Inputs per primitive; 1 MB at the default size.
 class DqnPolicy:
     def __init__(self, manifest: Manifest, arrays: Arrays, mission: Mission) -> None:
         self.manifest = manifest
+        self.motion = manifest.motion
         self._sight = network_inputs(mission, manifest.sight).ravel()
         self._only_actions = mission.only_actions
         # Open floor and corridors give the same input again and again, and so the same answer.

@@ -4,6 +4,7 @@ from pbrms_ros.machines.mission import Mission
 from pbrms_ros.messages import HEADINGS, OBSTACLE, POTENTIAL, SLOPE, TILE, UNKNOWN, PolicyInput
 from pbrms_ros.readings import DRIVING_INPUTS
 from pbrms_ros.specs.vocabulary import COMPASS
+from pbrms_ros.surface.motion import MotionModel
 
 _EGOCENTRIC = ("forward", "turn_right", "turn_right", "turn_left")
 
@@ -29,7 +30,9 @@ class GreedyDriver:
 
 
 class GreedyPolicy:
-    def __init__(self, mission: Mission) -> None:
+    def __init__(self, mission: Mission, motion: MotionModel | None = None) -> None:
+        """It makes for the highest neighbour, blind to slips. `motion` is for its surface."""
+        self.motion = motion
         self._vocabulary = vocabulary = mission.vocabulary
         actions = vocabulary.actions
         codes: dict[str | None, int] = {each.motion: each.code for each in actions.values()}
@@ -41,7 +44,7 @@ class GreedyPolicy:
             for primitive, names in mission.primitives.items()
             if actions[names[-1]].motion is None
         }
-        self._layer = SLOPE if mission.surface.kind == "guided" else POTENTIAL
+        self._layer = SLOPE if mission.surface.has_slope else POTENTIAL
         self._centre = centre = mission.surface.crop // 2
         self._neighbours = [(centre + down, centre + right) for down, right in HEADINGS]
 

@@ -14,6 +14,7 @@ from pbrms_ros.policies.tensor_files import Arrays, read_tensors, write_tensors
 from pbrms_ros.policies.unfinished import CHECKPOINT, Reached, how_to_resume, why_unfinished
 from pbrms_ros.specs.documents import Document, Strict, read
 from pbrms_ros.storage import write_atomically
+from pbrms_ros.surface.motion import MotionModel
 
 MANIFEST, WEIGHTS = "manifest.json", "weights.safetensors"
 SHARED = "all"  # The name of the network, where one serves every primitive.
@@ -35,6 +36,7 @@ class Manifest(Strict):
     actions: dict[str, int] = Field(description="Each action's code in the world.")
     single_dqn: bool = False
     task_input: bool = Field(False, description="Each input ends with one flag per primitive.")
+    motion: MotionModel | None = Field(None, description="What a learned surface is the value of.")
 
     def network(self, primitive: str) -> tuple[str, tuple[str, ...]]:
         """The name of the primitive's network, and the action of each of its outputs."""
@@ -68,8 +70,7 @@ def load_weights(folder: Path, mission: Mission) -> tuple[Manifest, Arrays]:
             f"{folder}: not a folder of weights, as it has no {MANIFEST}; "
             "make one with 'pbrms train --out DIR'"
         )
-    document = read(folder / MANIFEST)
-    manifest = document.validate(Manifest)
+    document, manifest = _read_manifest(folder)
     _check_fit(document, manifest, mission)
     arrays, note = read_tensors(folder / WEIGHTS)
     for name, array in arrays.items():
@@ -78,6 +79,21 @@ def load_weights(folder: Path, mission: Mission) -> tuple[Manifest, Arrays]:
     if remark := why_unfinished(folder, note):
         warnings.warn(remark, InputWarning, stacklevel=2)
     return manifest, arrays
+
+
+def load_motion(folder: Path | None, mission: Mission) -> MotionModel | None:
+    """The model for a surface that is run without these weights' networks, if they have one."""
+    if folder and mission.surface.may_be_learned and (folder / MANIFEST).is_file():
+        return _read_manifest(folder)[1].motion
+    return None
+
+
+def _read_manifest(folder: Path) -> tuple[Document, Manifest]:
+    document = read(folder / MANIFEST)
+    manifest = document.validate(Manifest)
+    if (manifest.surface.kind == "learned") != (manifest.motion is not None):
+        raise document.error(["surface", "kind"], "is 'learned' with a 'motion', and only then")
+    return document, manifest
 
 
 def _check_fit(document: Document, manifest: Manifest, mission: Mission) -> None:
@@ -94,6 +110,7 @@ def _check_fit(document: Document, manifest: Manifest, mission: Mission) -> None
                 has = f"gives it the code {action.code}" if action else "has no such action"
                 raise document.error(["actions", name], f"{misfit} {has}")
     # The other settings change only the reward, which a trained network no longer needs.
-    for setting in ("kind", "crop", "power"):
+    takes_ours = manifest.motion is not None and mission.surface.may_be_learned
+    for setting in ("crop", "power") if takes_ours else ("kind", "crop", "power"):
         if (wanted := getattr(mission.surface, setting)) != getattr(manifest.surface, setting):
             raise document.error(["surface", setting], f"{misfit} has {wanted!r}")

@@ -28,11 +28,15 @@ from pbrms_ros.messages import (
 from pbrms_ros.snapshots import Stateful
 from pbrms_ros.surface.barriers import show_barred, show_walls
 from pbrms_ros.surface.doors import Doors
+from pbrms_ros.surface.dynamics import Aim, Dynamics
+from pbrms_ros.surface.motion import MotionModel
 
 if TYPE_CHECKING:
     from pbrms_ros.surface.steering import Course
+    from pbrms_ros.surface.values import Values
 
 _SLACK = 4  # Steps that the agent may stray before the flood has to widen.
+_REGRET_SCALE = 0.5  # What a wasted step costs on a learned surface.
 
 
 class Surface(Stateful):
@@ -46,8 +50,15 @@ class Surface(Stateful):
     heading: int
     course: Stateful  # Empty, but for a robot that drives.
 
-    def __init__(self, mission: Mission) -> None:
+    def __init__(self, mission: Mission, motion: MotionModel | None = None) -> None:
+        """With `motion`, from the weights that will act on it, it is of the learned kind."""
+        if mission.surface.kind == "learned" and motion is None:
+            raise InputError(
+                f"{mission.path}: a learned surface needs weights that hold a model of the world's "
+                "motion; make them with 'pbrms train'"
+            )
         self.mission, self.settings = mission, mission.surface
+        self._dynamics = Dynamics(motion, mission.vocabulary) if motion else None
         self._doors, self._turns = Doors(mission), mission.vocabulary.turns
         self.reset()
 
@@ -56,6 +67,7 @@ class Surface(Stateful):
         self.grid = Grid(self.mission.vocabulary)
         self._barring = Barring(self.grid)
         self._flood = TurningFlood(self.grid) if self._turns else Flood(self.grid)
+        self._values = self._new_values() if self._dynamics else None
         self.target = self.position = (0, 0)
         self._course: Course | None = None
         if self.mission.vocabulary.drives:
@@ -65,7 +77,8 @@ class Surface(Stateful):
             self._course = steering.Course(self.grid)
         self.course = self._course or Stateful()
 
-    def step(self, context: Context) -> PolicyInput:
+    def step(self, context: Context, action: int | None = None) -> PolicyInput:
+        """A trainer gives the `action` that led here, for a learned surface to judge."""
         if context.episode != self.episode:
             self.reset()
             self.episode = context.episode
@@ -76,24 +89,28 @@ class Surface(Stateful):
         if self._course:
             return self._steer(self._course, context, same)
         reward, bootstrap, door = 0.0, None, None
+        self._step = context.step - 1  # For a learned surface, which knows the time that is left.
         if self.state:
             # Both terms of Equation 5 come from the old surface, so a new target pays nothing.
             if grid.tiles is not tiles:
-                self._flood.limit = -1
+                self._forget()
             before = self._distance(self.position, self.heading)
             reward = self._reward(before, self._distance(position, heading), context.completed)
             if position != self.position and self._deadly(position):
                 reward = -self.mission.states[self.state].peak
+            if self._values and action is not None:
+                reward = self._expected_reward(action, context.completed)
             door = self._door_in_the_way()
-            if not same:
-                bootstrap = self._crop(position, heading)
+        self._step = context.step
+        if self.state and not same:
+            bootstrap = self._crop(position, heading)
         opened = self._take_in(changes)
         if door:
             reward += self._doors.reward(door[1], grid.tiles.item(door[0]), self.state)
         self.state, self.target = context.state, context.target
         self.position, self.heading = position, heading
         if opened or not same:
-            self._flood.limit = -1
+            self._forget()
         crop, primitive = self._crop(position, heading), self.mission.states[self.state].primitive
         if door := self._door_in_the_way():
             primitive = self._doors.opener(door[1], primitive)
@@ -136,16 +153,53 @@ class Surface(Stateful):
         It is for pictures: unlike `step`, it floods the whole map."""
         if self._course:
             return self._course.heights(self.target, self.mission.states[self.state].sigma)
-        flood = Flood(self.grid)
-        flood.fill(self._costs, self.grid.at(self.target), FAR)
-        walkable = (flood.distances < FAR) & ((self._costs > 0) | (flood.distances == 0))
-        distances = np.where(walkable, flood.distances, np.nan).astype(np.float32)
+        if self._dynamics:
+            values = self._new_values()
+            values.solve(self._aim, self.grid.at(self.position), FAR, None)
+            distances = values.steps()
+        else:
+            flood = Flood(self.grid)
+            flood.fill(self._costs, self.grid.at(self.target), FAR)
+            walkable = (flood.distances < FAR) & ((self._costs > 0) | (flood.distances == 0))
+            distances = np.where(walkable, flood.distances, np.nan)
         sigma = self.mission.states[self.state].sigma
-        return sigma / (sigma + distances)
+        return sigma / (sigma + distances.astype(np.float32))
 
     def _restored(self) -> None:
         self._barring = Barring(self.grid)
+        self._forget()
+
+    def _forget(self) -> None:
         self._flood.limit = -1
+        if self._values:
+            self._values.forget()
+
+    def _new_values(self) -> "Values":
+        # Imported here, so that a world that does not slip does not wait for its kernels.
+        from pbrms_ros.surface.values import Values
+
+        assert self._dynamics
+        return Values(self._dynamics, self.grid)
+
+    @property
+    def _aim(self) -> Aim:
+        return Aim(self.grid.at(self.target), self._costs, self.mission.barred[self.state])
+
+    def _solved(self, position: Cell, heading: int) -> "Values":
+        assert self._values
+        distance = self._distance(position, heading)
+        self._values.solve(self._aim, self.grid.at(position), distance, self._step)
+        return self._values
+
+    def _expected_reward(self, action: int, completed: bool) -> float:
+        """What one slip happened to bring is mostly noise, so an action pays what it loses on
+        average. A deed that completes the target loses nothing."""
+        assert self._dynamics
+        if completed and action in self._dynamics.deeds:
+            return 0.0
+        values = self._solved(self.position, self.heading)
+        regret = values.regret(self.grid.at(self.position), self.heading, action)
+        return -_REGRET_SCALE * math.log2(1 + regret)
 
     @property
     def _costs(self) -> NDArray[np.uint8]:
@@ -160,8 +214,8 @@ class Surface(Stateful):
         changes, walls_moved = grid.take_walls(changes)
         repriced = _apply(grid.tiles, grid.costs, changes, grid.top, grid.left)
         self._barring.follow(changes)
-        # A tile may have become a barred one at the same cost.
-        return repriced or walls_moved or bool(self.mission.barred.get(self.state))
+        # At the same cost, a tile may have become one that is barred, slips or kills.
+        return repriced or walls_moved or bool(self._values or self.mission.barred.get(self.state))
 
     def _deadly(self, cell: Cell) -> bool:
         """A tile that blocks or is barred, and yet let the agent in, is no short cut."""
@@ -180,6 +234,10 @@ class Surface(Stateful):
             return None
         if grid.walled(self.position, self.heading):
             return None
+        if self._values:
+            values = self._solved(self.position, self.heading)
+            leads = values.leads_ahead(grid.at(self.position), self.heading, ahead)
+            return (ahead, tile) if leads else None
         here = self._distance(self.position, self.heading)
         through = self._flood.distances.item(*ahead, self.heading) + grid.costs.item(ahead)
         return (ahead, tile) if through == here else None
@@ -227,11 +285,13 @@ class Surface(Stateful):
             self.mission.states[self.state].sigma,
             settings.power,
         )
+        if self._values:
+            self._solved(position, heading).show(crop, at, heading)
         if costs is not grid.costs:
             show_barred(crop, self.mission.barred[self.state])
         if grid.walls.size:
             show_walls(crop, grid, position, heading)
-        if settings.kind != "guided":
+        if not settings.has_slope:
             crop[SLOPE] = 0
         if settings.kind == "none":
             crop[POTENTIAL] = 0

@@ -25,9 +25,9 @@ class WorldOptions(Strict):
 
     world: str | None = Field(
         None,
-        description="gridworld, building, floorplan, casualty, minigrid, office, or one that "
-        "another package adds. If left out: floorplan with a map, minigrid with a level, office "
-        "with a task, else gridworld.",
+        description="gridworld, building, floorplan, casualty, minigrid, office, ice, smoke, or "
+        "one that another package adds. If left out: floorplan with a map, minigrid with a level, "
+        "office with a task, else gridworld.",
     )
     rooms: int = Field(3, ge=2, le=2000, description="Rooms in the building.")
     people: int | None = Field(

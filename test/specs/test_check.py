@@ -96,7 +96,7 @@ WARNINGS = [
 def test_everything_shipped_passes_without_a_warning(capsys):
     status, out, err = pbrms(capsys, "check", "--strict", *SHIPPED)
     assert (status, err) == (0, "")
-    assert len(out.splitlines()) == len(SHIPPED) > 15
+    assert out.count(": a valid ") == len(SHIPPED) > 15
 
 
 @pytest.mark.parametrize(("file", "old", "new", "message"), ERRORS, ids=[e[2][:30] for e in ERRORS])

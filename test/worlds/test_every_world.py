@@ -4,15 +4,21 @@ import random
 from dataclasses import replace
 from importlib.metadata import distribution
 from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from pbrms_ros import testing
 from pbrms_ros.cli.main import app
 from pbrms_ros.errors import InputError
+from pbrms_ros.messages import HEADINGS
 from pbrms_ros.storage import share
 from pbrms_ros.worlds.casualty import Casualty
+from pbrms_ros.worlds.ice import LAVA
+from pbrms_ros.worlds.room import WALL
 from pbrms_ros.worlds.world import GROUP, WorldOptions, make_world, mission_of
 
 CLINIC = share() / "config" / "maps" / "clinic.yaml"
@@ -47,8 +53,36 @@ class TestOffice(testing.WorldSuite):
     options = WorldOptions(world="office")
 
 
+class TestIce(testing.WorldSuite):
+    options = WorldOptions(world="ice", world_config=Path(__file__).with_name("firm_ice.yaml"))
+
+    def test_motion_is_as_the_vocabulary_says(self):
+        """Lava blocks paths, and yet lets the agent in."""
+        for (before, _), (after, outcome) in (
+            it for walk in self._walks() for it in pairwise(walk)
+        ):
+            ahead = tuple(np.add(before.position, HEADINGS[after.last_action]))
+            tile = before.cells[(before.cells[:, :2] == ahead).all(axis=1), 2].item()
+            assert after.position == (before.position if tile == WALL else ahead)
+            assert outcome.lost == (tile == LAVA)
+
+
+class TestSmoke(testing.WorldSuite):
+    options = WorldOptions(world="smoke")
+    seeds = tuple(range(12))  # The fixed order saves everyone only where few flames burn.
+
+
 def test_no_world_of_ours_is_left_out():
-    suites = (TestGridworld, TestFloorPlan, TestCasualty, TestBuilding, TestMiniGrid, TestOffice)
+    suites = (
+        TestGridworld,
+        TestFloorPlan,
+        TestCasualty,
+        TestBuilding,
+        TestMiniGrid,
+        TestOffice,
+        TestIce,
+        TestSmoke,
+    )
     ours = distribution("pbrms").entry_points.select(group=GROUP).names
     assert {suite.options.name for suite in suites} == ours
 

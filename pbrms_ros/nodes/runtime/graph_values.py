@@ -24,6 +24,7 @@ _ASKED_BY_LAUNCH = {
     *("robot_radius", "max_speed", "max_turn_rate", "stamped"),
     *("global_frame", "odom_frame", "robot_base_frame", "use_tf", "localiser_timeout"),
 }
+_SHARED = {"policies"}  # A file may give it to the policy alone, and every stage needs it.
 
 
 def for_graph(
@@ -37,7 +38,8 @@ def for_graph(
     values = checked.model_dump(mode="json")
     implied = _for_world(checked, given, filed) | {"max_steps": checked.step_budget}
     implied = {name: it for name, it in implied.items() if it is not None and name not in filed}
-    return implied | {name: values[name] for name in [*given, *filed.keys() & _ASKED_BY_LAUNCH]}
+    passed_on = filed.keys() & (_ASKED_BY_LAUNCH | _SHARED)
+    return implied | {name: values[name] for name in [*given, *passed_on]}
 
 
 def read_parameters(file: Path, namespace: str = "") -> dict[str, Any]:

@@ -44,6 +44,9 @@ class StageParameters(NodeParameters):
     choices: str | None = Field(
         None, description="Learned choices from `pbrms tune`. The mission's own, if left out."
     )
+    policies: str | None = Field(
+        None, description="A folder of trained weights. The mission's own, if left out."
+    )
     world_timeout: float = Field(
         0.5, ge=0.2, le=60, description="Seconds of silence after which the world counts as lost."
     )
@@ -65,9 +68,6 @@ class ControllerParameters(PictureParameters):
 
 class AgentParameters(StageParameters):
     policy: Literal["dqn", "greedy"] = Field("dqn", description="dqn, or the scripted greedy.")
-    policies: str | None = Field(
-        None, description="A folder of trained weights. The mission's own, if left out."
-    )
 
 
 class PolicyParameters(AgentParameters):

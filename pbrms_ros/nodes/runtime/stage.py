@@ -14,6 +14,8 @@ from pbrms_ros.nodes.runtime.state_files import state_file
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import Codec, Heartbeat, from_values
 from pbrms_ros.nodes.wire.turns import Turn, Verdict, judge
+from pbrms_ros.policies.loading import weights_folder
+from pbrms_ros.policies.weights import load_motion
 from pbrms_ros.worlds.release import default_mission
 
 Settings = TypeVar("Settings", bound=StageParameters)
@@ -36,6 +38,11 @@ class StageNode(ManagedNode[Settings]):
         self.mission = load_mission(
             self.settings.mission or default_mission(), self.settings.choices
         )
+        # Weights may bring a model of the world's motion, which then holds while the node runs.
+        weights = weights_folder(self.mission, self.settings.policies)
+        self.motion = load_motion(weights, self.mission)
+        if self.motion:
+            self.mission = self.mission.with_surface("learned")
         self.codec = Codec(self.mission)
         self.turn: Turn | None = None
         self.answer: Any = None
