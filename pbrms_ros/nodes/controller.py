@@ -2,13 +2,12 @@
 
 import time
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import numpy as np
 from pbrms import msg
 from rclpy.parameter import Parameter
 
-from pbrms_ros.belief.metric.belief import MetricBelief
 from pbrms_ros.errors import InputError
 from pbrms_ros.machines.mission import Limits
 from pbrms_ros.messages import UNKNOWN, Observation
@@ -28,6 +27,10 @@ from pbrms_ros.nodes.wire.conversions import (
 from pbrms_ros.nodes.wire.fields import MAP_FRAME
 from pbrms_ros.nodes.wire.turns import Turn
 from pbrms_ros.specs.documents import override
+
+# Importing it compiles a robot's kernels, which other missions should not wait for.
+if TYPE_CHECKING:
+    from pbrms_ros.belief.metric.belief import MetricBelief
 
 RESYNC_PAUSE = 1.0  # Seconds. A large map takes a while to arrive.
 
@@ -144,8 +147,8 @@ class ControllerNode(StageNode[ControllerParameters]):
 
     def _adopt_frame(self, seen: Observation, message: msg.Observation) -> None:
         """Once a localiser has spoken, the belief stays in its frame even while it is silent."""
-        belief = self.controller.belief
-        was_located = isinstance(belief, MetricBelief) and belief.locator.localised
+        belief = cast("MetricBelief", self.controller.belief)
+        was_located = self.mission.vocabulary.drives and belief.locator.localised
         if not was_located or (seen.reading and seen.reading.located):
             self.frame_id = message.header.frame_id or MAP_FRAME
 

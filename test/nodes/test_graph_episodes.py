@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import sys
 from itertools import permutations
 
 import pytest
@@ -137,3 +138,9 @@ def test_bytes_per_step_do_not_grow_with_the_map(graph):
 )
 def test_discovery_is_local_unless_the_user_chose(environment, expected):
     assert discovery_range(environment) == expected
+
+
+def test_the_gridworlds_graph_does_not_wait_for_a_robots_kernels():
+    code = "import sys, pbrms_ros.nodes.graphs.together; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not [name for name in loaded if ".metric" in name]

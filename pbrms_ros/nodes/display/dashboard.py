@@ -9,7 +9,6 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from pbrms import msg
 
-from pbrms_ros.belief.metric.belief import MetricBelief
 from pbrms_ros.control.controller import Choice, Controller, Switch
 from pbrms_ros.messages import UNKNOWN, Cell, Frame, Observation
 from pbrms_ros.nodes.display import markers, search_markers
@@ -18,7 +17,7 @@ from pbrms_ros.nodes.display.sheet import Page
 from pbrms_ros.nodes.runtime.base import ManagedNode
 from pbrms_ros.nodes.wire import topics
 from pbrms_ros.nodes.wire.conversions import to_values
-from pbrms_ros.nodes.wire.geometry import occupancy, point, pose, robot_pose, transform
+from pbrms_ros.nodes.wire.geometry import occupancy, point, pose, transform
 from pbrms_ros.nodes.wire.turns import Turn
 
 TRAIL_LENGTH = 500  # Cells.
@@ -110,8 +109,8 @@ class Dashboard:
 
     def _pose(self) -> PoseStamped:
         belief = self._controller.belief
-        if isinstance(belief, MetricBelief):
-            where = robot_pose(self._frame, belief.pose)
+        if belief.vocabulary.drives:
+            where = search_markers.pose_of(self._controller)
         else:
             where = pose(self._frame, belief.position, belief.heading)
         return PoseStamped(header=self._node.header(), pose=where)

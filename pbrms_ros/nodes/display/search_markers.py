@@ -4,18 +4,22 @@ import cmath
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from geometry_msgs.msg import Pose
 from numpy.typing import NDArray
 from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from pbrms_ros.belief.metric.belief import MetricBelief
-from pbrms_ros.belief.metric.ground import CELL_M
 from pbrms_ros.control.controller import Controller
 from pbrms_ros.nodes.display.sheet import ACTIVE, BESIDE_GROUND, ON_GROUND, Page, Sheet, Spot
 from pbrms_ros.nodes.wire.geometry import robot_pose
 from pbrms_ros.views.report_scene import believed_ground
+
+# Importing it compiles a robot's kernels, which other missions should not wait for.
+if TYPE_CHECKING:
+    from pbrms_ros.belief.metric.belief import MetricBelief
 
 SEARCHED = "#8fd99f"
 UNSEARCHED = "#ffe14d"
@@ -44,12 +48,12 @@ def ground(controller: Controller, header: Header) -> MarkerArray:
 
 
 def things(controller: Controller, header: Header) -> MarkerArray:
-    belief = controller.belief
-    assert isinstance(belief, MetricBelief) and controller.choice and controller.state
+    belief = _belief(controller)
+    assert controller.choice and controller.state
     sheet = Sheet(controller.frame, header)
     sheet.shapes("home", Marker.POINTS, [(0, 0)], 0.6, ON_GROUND)
     _label(sheet, "home", (0, 0), -6)
-    for name, fate, spot in _people(belief):
+    for name, fate, spot in _people(controller):
         sheet.shapes("people", Marker.SPHERE_LIST, [spot], 1.8, PEOPLE[fate], z=1)
         _label(sheet, f"{name}: {fate}", spot, 8)
 
@@ -62,11 +66,19 @@ def things(controller: Controller, header: Header) -> MarkerArray:
 
     sheet.shapes("robot", Marker.SPHERE_LIST, [belief.place], 1.4, ACTIVE, z=3)
     arrow = sheet.add("robot", Marker.ARROW, 0.5, ACTIVE)
-    arrow.pose = robot_pose(controller.frame, belief.pose)
-    arrow.pose.position.z = 3 * CELL_M
+    arrow.pose = pose_of(controller)
+    arrow.pose.position.z = 3 * controller.frame.cell_size
     arrow.scale.x *= 5
-    _caption(controller, belief, sheet)
+    _caption(controller, sheet)
     return sheet.message()
+
+
+def pose_of(controller: Controller) -> Pose:
+    return robot_pose(controller.frame, _belief(controller).pose)
+
+
+def _belief(controller: Controller) -> "MetricBelief":
+    return cast("MetricBelief", controller.belief)
 
 
 def _label(sheet: Sheet, words: str, spot: Spot, cells_above: float) -> None:
@@ -79,13 +91,13 @@ def _label(sheet: Sheet, words: str, spot: Spot, cells_above: float) -> None:
     sheet.text("labels", words, (middle.imag, middle.real), LABEL_SIZE, ON_GROUND)
 
 
-def _caption(controller: Controller, belief: MetricBelief, sheet: Sheet) -> None:
+def _caption(controller: Controller, sheet: Sheet) -> None:
     """The active task and the count of people above the map, and the colours' meaning below."""
     assert controller.state
     page = Page.around(controller)
     sheet.frame = page.frame
     middle = page.width / 2
-    fates = Counter(fate for _, fate, _ in _people(belief))
+    fates = Counter(fate for _, fate, _ in _people(controller))
     counts = [f"{fates.total()} found", *(f"{n} {fate}" for fate, n in sorted(fates.items()))]
     sheet.text("caption", controller.state.key, (-22, middle), 3, ACTIVE)
     sheet.text("caption", ", ".join(counts), (-8, middle), 2, BESIDE_GROUND)
@@ -93,15 +105,17 @@ def _caption(controller: Controller, belief: MetricBelief, sheet: Sheet) -> None
     sheet.text("caption", "not yet searched", (page.height + 8, middle + 22), 2, UNSEARCHED)
 
 
-def _people(belief: MetricBelief) -> Iterator[tuple[str, str, Spot]]:
+def _people(controller: Controller) -> Iterator[tuple[str, str, Spot]]:
     """The name, fate and place of each, as the report has them."""
+    belief = _belief(controller)
+    size = controller.frame.cell_size
     for instance in belief.instances.all.values():
         person = belief.person(instance.name)
         if person.confirmed:
             done = "helped" if belief.body.has_skills else "marked"
             fate = {None: "waiting", True: done, False: "given up"}[instance.succeeded]
             at = person.at if person.met_at is None else person.met_at
-            yield instance.name, fate, (-at.imag / CELL_M, at.real / CELL_M)
+            yield instance.name, fate, (-at.imag / size, at.real / size)
 
 
 def _stripes(cells: NDArray[np.bool_], stride: int) -> list[Spot]:
