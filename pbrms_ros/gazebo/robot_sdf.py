@@ -104,7 +104,8 @@ def _lidar(settings: GazeboSettings, beams: int, standalone: bool) -> str:
     frame = "gz_frame_id" if standalone else "frame_id"  # Harmonic knows only the first.
     noise_m = settings.lidar_noise if standalone else 0  # The gazebo node adds it from the seed.
     noise = f"<noise><type>gaussian</type><mean>0</mean><stddev>{noise_m}</stddev></noise>"
-    return f"""<sensor name="lidar" type="gpu_lidar">{sdf.pose(settings.lidar_mount, LIDAR_HEIGHT_M)}
+    return f"""<sensor name="lidar" type="gpu_lidar">
+      {sdf.pose(settings.lidar_mount, LIDAR_HEIGHT_M)}
       <topic>/scan</topic><{frame}>{LIDAR_FRAME}</{frame}>
       <update_rate>{1 / PERIOD}</update_rate>
       <lidar>
