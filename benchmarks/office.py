@@ -9,14 +9,22 @@ import json
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
 import networkx as nx
 import numpy as np
-import office_crm
 from numpy.typing import NDArray
+from office_crm import (
+    CHECK_EVERY_STEPS,
+    LOST,
+    MAX_STEPS,
+    WON,
+    Problem,
+    Settings,
+    steps_to_pass,
+    tune,
+)
 from scipy import stats
 
 from pbrms_ros import Agent
@@ -37,7 +45,6 @@ from pbrms_ros.worlds.world import WorldOptions
 TASKS = ("office-coffee", "office-mail", "office", "office-patrol")
 SEEDS = (11, 12, 13, 14, 15)  # Of training. No setting was chosen on them.
 GOOD_ENOUGH = 1.05
-WON = "won"
 
 
 class Task:
@@ -47,29 +54,23 @@ class Task:
         self.options = WorldOptions(task=name)
         self.mission = load_mission(name)
         self.world = Office(WorldOptions(task=name, max_steps=100))
-        office = self.world.env
-        layout = office.layout
-        states = list(self.world.judge.transitions)
-        self.moves: dict[tuple[tuple[int, int], int], tuple[int, int] | str] = {}
-        for number, state in enumerate(states):
-            for index, cell in enumerate(layout.symbols):
-                for action in range(4):
-                    row, column = layout.move(cell, action)
-                    after = row * layout.width + column
-                    taken = self.world.judge.step(state, office.label(index, action, after, None))
-                    if taken.succeeds:
-                        self.moves[(number, index), action] = WON
-                    elif not taken.ends:
-                        self.moves[(number, index), action] = states.index(taken.target), after
-        graph = nx.DiGraph((source, target) for (source, _), target in self.moves.items())
+        layout = self.world.env.layout
+        next_cell, next_state = tabulate(self.world)
+        starts = [row * layout.width + column for row, column in layout.starts]
+        graph = nx.DiGraph()
+        for state, cell, action in np.ndindex(*next_state.shape, 4):
+            after = next_cell.item(cell, action)
+            then = next_state.item(state, after)
+            graph.add_edge((state, cell), WON if then == WON else (then, after))
         distances = nx.shortest_path_length(graph, target=WON)
-        self.starts = [(0, row * layout.width + column) for row, column in layout.starts]
-        self.fewest = [distances[start] for start in self.starts]
+        self.fewest = [distances[0, start] for start in starts]
         self._spare_steps = (GOOD_ENOUGH - 1) * sum(self.fewest)
+        most_steps = GOOD_ENOUGH * sum(self.fewest)
+        self.problem = Problem(next_cell, next_state, np.array(starts), most_steps)
 
     def episodes(self, policy: Policy) -> list[Episode]:
         agent = Agent(self.mission, policy)
-        return [play(agent, self.world, seed) for seed in range(len(self.starts))]
+        return [play(agent, self.world, seed) for seed in range(len(self.fewest))]
 
     def policy_passes(self, policy: Policy) -> bool:
         """It must succeed from every start, and take few enough steps in all."""
@@ -82,19 +83,20 @@ class Task:
                 return False
         return True
 
-    def table_passes(self, actions: NDArray[np.int64]) -> bool:
-        """The same test. A table that comes back to where it was would go round for ever."""
-        wasted = 0
-        for start, fewest in zip(self.starts, self.fewest, strict=True):
-            at: tuple[int, int] | str | None = start
-            visited = set()
-            while isinstance(at, tuple) and at not in visited:
-                visited.add(at)
-                at = self.moves.get((at, actions.item(at)))
-            wasted += len(visited) - fewest
-            if at != WON or wasted > self._spare_steps:
-                return False
-        return True
+
+def tabulate(world: Office) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The two tables of a Problem."""
+    layout = world.env.layout
+    cells = list(layout.symbols)
+    states = list(world.judge.transitions)
+
+    def after(state: str, cell: int) -> int:
+        taken = world.judge.step(state, world.env.label(cell, 0, cell, None))
+        return WON if taken.succeeds else LOST if taken.ends else states.index(taken.target)
+
+    next_cell = [[cells.index(layout.move(cell, way)) for way in range(4)] for cell in cells]
+    next_state = [[after(state, cell) for cell in range(len(cells))] for state in states]
+    return np.array(next_cell), np.array(next_state)
 
 
 def interval(values: Sequence[float]) -> dict[str, float]:
@@ -142,11 +144,11 @@ def pbrms_steps_to_pass(task: Task, seed: int) -> int:
         if passed_at:
             return
         learner.learn(given, action, then, terminated)
-        is_due = learner.steps % office_crm.CHECK_EVERY_STEPS == 0
+        is_due = learner.steps % CHECK_EVERY_STEPS == 0
         if is_due and task.policy_passes(DqnPolicy(manifest, learner.weights(), task.mission)):
             passed_at.append(learner.steps)
 
-    while not passed_at and learner.steps < office_crm.MAX_STEPS:
+    while not passed_at and learner.steps < MAX_STEPS:
         course.play(0, int(learner.rng.integers(*TRAINING_SEEDS)), learner.explore, learn)
     return learner.steps
 
@@ -159,13 +161,14 @@ def pbrms(tasks: dict[str, Task]) -> None:
 
 def crm(tasks: dict[str, Task]) -> None:
     for name, task in tasks.items():
-        machine = task.world.judge
-        plain = office_crm.Settings()
-        replaying = office_crm.Settings(learning_rate=1, epsilon=0, replays=8)
-        for part, start in (("crm", plain), ("crm with replay", replaying)):
-            best = office_crm.tune(machine, start, task.table_passes)
-            steps = [office_crm.steps_to_pass(machine, best, it, task.table_passes) for it in SEEDS]
-            show(part, name, interval(steps) | {"each": steps, "settings": asdict(best)})
+        learners = {
+            "crm as published": Settings(),
+            "crm tuned": tune(task.problem, replays=0),
+            "crm tuned, with replay": tune(task.problem, replays=4),
+        }
+        for part, settings in learners.items():
+            steps = [steps_to_pass(task.problem, settings, seed, MAX_STEPS) for seed in SEEDS]
+            show(part, name, interval(steps) | {"each": steps, "settings": settings._asdict()})
 
 
 def show(part: str, task: str, figures: dict) -> None:

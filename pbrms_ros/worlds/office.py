@@ -14,13 +14,13 @@ from pbrms_ros.machines.mission import OFFICE, load_mission
 from pbrms_ros.machines.reward_machine import load_reward_machine
 from pbrms_ros.messages import NO_ID, Observation, Outcome
 from pbrms_ros.specs.documents import Strict
-from pbrms_ros.worlds.office_layout import STANDARD, Layout, read_layout
+from pbrms_ros.worlds.office_layout import FLOOR, STANDARD, Layout, read_layout
 from pbrms_ros.worlds.world import WorldOptions
 
 # These codes are named in rm_specs/worlds/office.yaml. An action is a heading.
 CODES = {symbol: code for code, symbol in enumerate(".#abcdefghn")}
 WALL_CODES = 16, 32, 64, 128
-NAMES = {"e": "mail", "f": "coffee", "g": "office", "n": "plant", ".": "floor"}
+NAMES = {"e": "mail", "f": "coffee", "g": "office", "n": "plant", FLOOR: "floor"}
 PLANT = "n"
 MAX_STEPS = 1000
 
@@ -62,8 +62,7 @@ class OfficeEnv(gym.Env[int, int]):
 
     def label(self, observation: int, action: int, next_observation: int, info: Any) -> set[str]:
         """The letter and the name of what the agent stands on."""
-        symbol = self.layout.symbols[divmod(int(next_observation), self.layout.width)]
-        return {symbol, NAMES.get(symbol, symbol)} - {"."}
+        return _labels(self.layout.symbols[divmod(int(next_observation), self.layout.width)])
 
     def _index(self) -> int:
         return self.position[0] * self.layout.width + self.position[1]
@@ -80,6 +79,9 @@ class Office:
         task = load_mission(options.task or OFFICE)
         first = next(iter(task.machines.values()))
         self.judge = load_reward_machine(first.path, task.vocabulary)
+        shown = set().union(*map(_labels, self.env.layout.symbols.values()))
+        absent = sorted(self.judge.propositions - shown)
+        self.notes = [f"the task asks about {label}, which this office lacks" for label in absent]
         self._max_steps = options.max_steps or MAX_STEPS
         self._cells = _cells(self.env.layout)
         self._episode = -1
@@ -122,6 +124,10 @@ class Office:
         confidence = np.ones(len(cells), np.float32)
         position = self.env.position
         return Observation(self._episode, self._step, position, None, cells, confidence, action)
+
+
+def _labels(symbol: str) -> set[str]:
+    return {symbol, NAMES.get(symbol, symbol)} - {FLOOR}
 
 
 def _cells(layout: Layout) -> NDArray[np.int32]:

@@ -174,3 +174,16 @@ def test_a_snapshot_of_the_first_release_keeps_both_kinds_of_exclusion():
     # As in that release, it now gives up the way back, and goes for the far key and not the near.
     assert controller.step(look("? ?????@", 81)).target == (1, 23)
     assert np.flatnonzero(exclusions.mask).size == 1
+
+
+def test_choosing_and_excluding_targets_leaves_the_belief_as_it_was(fire):
+    controller = Controller(fire)
+    controller.step(look(NECK))
+    controller.belief.update(look("? ?????@", 80))
+    before = controller.belief.save()
+    targets = controller.targets
+    for state in fire.states.values():
+        if target := targets.find(state, None, 0.005):
+            targets.give_up(target)
+    assert targets.exclusions.cut_off.size and targets.exclusions.given_up
+    assert controller.belief.save() == before

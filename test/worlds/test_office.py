@@ -122,6 +122,12 @@ def test_run_takes_a_text_file(tmp_path, option):
     assert result["steps"] == fewest_steps(world, world.env.layout.starts[0])
 
 
+def test_a_label_that_the_office_lacks_is_pointed_out(tmp_path):
+    (task := tmp_path / "errand.txt").write_text(ERRAND.replace("'c'", "'h'").replace("!c", "!h"))
+    notes = make_world(WorldOptions(task=str(task))).notes
+    assert notes == ["the task asks about h, which this office lacks"]
+
+
 def test_the_world_judges_by_the_mission_that_was_named():
     assert pbrms("run", "--world", "office", "--mission", "office-coffee")["steps"] == 15
 
