@@ -100,7 +100,7 @@ def test_someone_lying_below_the_lidar_is_found_and_not_driven_over():
     report = trial.run()
     trial.assert_clean_finish()
     assert (len(report.people), report.helped, trial.talks) == (1, 1, 1)
-    assert np.abs(np.array(trial.path) - lying).min() > 0.38
+    assert np.abs(np.array(trial.path) - lying).min() > 0.42
 
 
 def test_walkers_are_met_and_raise_the_risk_on_searched_ground():

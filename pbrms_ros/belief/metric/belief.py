@@ -212,6 +212,8 @@ class MetricBelief(Knowledge):
     def _look_for_people(self, reading: Reading, view: View) -> None:
         things = self._spotter.update(reading, Moment(self.pose, view, self.time_s))
         self.instances.update(things, self.step)
+        outlines = self._spotter.outlines(self.pose, STEERING_RANGE_M)
+        self.obstacles = np.concatenate([self.obstacles, outlines])
         if reading.look:
             in_view_m2, new_m2 = mark_searched(self.grid, view)
             self.census.people.watched_m2 += in_view_m2

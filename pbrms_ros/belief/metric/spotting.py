@@ -10,11 +10,13 @@ from pbrms_ros.belief.metric.hints import has_arrived, round_things
 from pbrms_ros.belief.metric.people import HINT_ODDS, PURSUED_ODDS, Person
 from pbrms_ros.belief.metric.searching import BODY_M, View
 from pbrms_ros.belief.things import Thing
-from pbrms_ros.geometry import Pose
+from pbrms_ros.geometry import Points, Pose
 from pbrms_ros.messages import NO_ID
 from pbrms_ros.readings import MAX_RANGE_M, Look, Reading
 
 OCCUPIED = STRIKES_TO_BLOCK + 1  # The strikes of a cell on which someone lies.
+# Around someone who lies low, with room for the error in their place.
+_OUTLINE = (BODY_M + 0.05) * np.exp(2j * np.pi * np.arange(16) / 16)
 LOST_WEIGHT = 0.5  # Of a person who was lost from view. They may have been met since.
 MOST_FIRST_ODDS = 50.0
 LEAST_UNSEARCHED = 0.003
@@ -56,6 +58,16 @@ class Spotter:
         for person in about:
             self._keep_off(person, now)
         return [_thing(it, refuted=False) for it in about] + [_thing(it, True) for it in refuted]
+
+    def outlines(self, robot: Pose, within_m: float) -> Points:
+        """Of those who lie below the lidar, in the robot's frame, as if it had hit them."""
+        ground = self._ground
+        centres = [
+            person.at
+            for person in self._people.around(robot.at, within_m)
+            if ground.strikes.item(ground.index(person.at)) == OCCUPIED
+        ]
+        return robot.inward(np.add.outer(np.array(centres, complex), _OUTLINE).ravel())
 
     def _follow_arrivals(self, shapes: list[complex], now: Moment) -> None:
         """The lidar follows those who move, all round the robot."""
