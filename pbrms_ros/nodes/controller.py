@@ -58,7 +58,9 @@ class ControllerNode(StageNode[ControllerParameters]):
         self._dashboard.watch(self.controller)
         self.reporter.watch(self.controller)
         self.durable.order(limits=self._limits())
-        self._tiles = {tile.code for tile in self.mission.vocabulary.tiles.values()}
+        vocabulary = self.mission.vocabulary
+        self._tiles = {tile.code for tile in vocabulary.tiles.values()}
+        self._tiles |= {shown for shown, _, _ in vocabulary.codes_with_walls()}
         self._announced: Any = None
         self._resynced = -RESYNC_PAUSE
         self._retuned = False

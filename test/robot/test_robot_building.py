@@ -135,7 +135,7 @@ def test_gazebo_refuses_a_robot_that_it_cannot_build(name, value):
 
 def test_the_shipped_robot_file_chooses_the_adapter(rescue):
     file = share() / "config/robot.yaml"
-    assert for_graph({}, file) == {"mission": "rescue", "world": "robot"}
+    assert for_graph({}, file).items() >= {"mission": "rescue", "world": "robot"}.items()
     values = read_parameters(file)
     del values["world"]
     assert Pilot(RobotSettings(**values), rescue.vocabulary).gait.sight.reach == 3

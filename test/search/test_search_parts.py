@@ -135,7 +135,7 @@ def test_a_mission_and_a_world_that_do_not_match_say_so():
         ({"robot_radiu": 0.2}, "did you mean 'robot_radius'"),
         ({"max_speed": 0}, "max_speed"),
         ({"robot_radius": 3}, "1 m at most"),
-        ({"drive": "goal_pose"}, "needs cmd_vel"),
+        ({"drive": "goal_pose"}, "only the `robot` node can reach Nav2"),
         ({"mission": "rescue", "time_budget": 60}, "step_budget"),
     ],
 )
