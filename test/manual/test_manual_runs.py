@@ -25,7 +25,7 @@ OWN_TEST = {"docs/tutorial.md"}  # test_tutorial.py follows it at full size.
 # test_manual_names.py still checks the names in these.
 NOT_RUN = {
     r"ros2 ": "the ros2 command comes only with ROS 2; test_bringup_launch.py runs where it does",
-    r"(python3? -m )?(pip|venv|colcon|rosdep) ": "it installs; test_wheel.py runs an installed wheel",
+    r"(python3? -m )?(pip|venv|colcon|rosdep) ": "it installs; test_wheel.py runs a wheel",
     r"pbrms interfaces": "it writes to the Python environment; make has run it",
     r"make |(python -m )?pytest ": "it is what runs these tests, or installs Gazebo",
     r"(cd|source|export) ": "it only sets up the shell",
